@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 from zoneinfo import ZoneInfo
 
-import charset_normalizer
 import tzlocal
 from pydantic import (
     AfterValidator,
@@ -24,6 +23,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
+from matchweek.decoding import decode
 from matchweek.errors import UnreadableError, UsageError
 
 MAX_SETTINGS_BYTES = 1_000_000
@@ -42,14 +42,6 @@ Tiebreak = Literal[
     "h2h_away_goals",
 ]
 Format = Literal["round_robin", "split", "groups"]
-
-
-def decode(raw: bytes) -> str:
-    """The text of a file, however an editor, a spreadsheet or a source encoded it."""
-    best = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "cp1252", "utf_16"]).best()
-    if best is None:
-        raise UnreadableError("it is not text in UTF-8, UTF-16 or Windows-1252")
-    return str(best)
 
 
 def _lower(value: object) -> object:

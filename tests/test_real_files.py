@@ -9,13 +9,13 @@ from collections import Counter
 
 import pytest
 
+from matchweek.decoding import decode
 from matchweek.football.leagues import find_league
 from matchweek.football.linking import link_season
 from matchweek.football.names import fold
 from matchweek.football.register import Register, Role
 from matchweek.football.resolving import resolve_season
 from matchweek.football.rules import Regulations
-from matchweek.settings import decode
 from matchweek.sources import files
 from tests.program import Program
 

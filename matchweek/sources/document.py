@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from matchweek.decoding import decode
 from matchweek.errors import UnreadableError
 from matchweek.football.leagues import League, catalogue
 from matchweek.football.names import fold
 from matchweek.football.records import Claim, Listing, Problem, Source
-from matchweek.settings import decode
 
 # Real use: the largest file is under 1 MB, the longest name 30 letters, the fullest season 564 matches with 48 names.
 MAX_FILE_BYTES = 50_000_000

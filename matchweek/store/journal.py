@@ -3,14 +3,63 @@
 import datetime as dt
 from collections.abc import Sequence
 
-from sqlmodel import Session, col, select
+from sqlalchemy import JSON
+from sqlmodel import Field, Session, SQLModel, col, select
 
 from matchweek.football.records import Listing, Problem
+from matchweek.store import tables  # noqa: F401  (it sets the naming convention)
 from matchweek.store.rows import execute, insert
-from matchweek.store.tables import DownloadRow, NoteRow, PassRow, ProblemRow
 
 PASSES_KEPT = 200
 PROBLEMS_KEPT = 1000  # from one file
+
+
+class DownloadRow(SQLModel, table=True):
+    """The latest attempt at one file."""
+
+    __tablename__ = "download"
+
+    source: str = Field(primary_key=True)
+    path: str = Field(primary_key=True)
+    league: str | None
+    season: int | None
+    checked_at: dt.datetime
+    outcome: str  # "ok", "missing", "refused" or "unreachable"
+    error: str | None = None
+    succeeded_at: dt.datetime | None = None
+    digest: str | None = None  # of the copy last stored; NULL once something else has changed its claims
+    final: bool = False  # a finished season, in full
+
+
+class ProblemRow(SQLModel, table=True):
+    """Data set aside, until the file or season that it came from is read again."""
+
+    __tablename__ = "problem"
+
+    id: int | None = Field(default=None, primary_key=True)
+    origin: str = Field(index=True)
+    league: str | None
+    season: int | None
+    place: str
+    cause: str
+
+
+class PassRow(SQLModel, table=True):
+    __tablename__ = "pass"
+
+    id: int | None = Field(default=None, primary_key=True)
+    started_at: dt.datetime
+    finished_at: dt.datetime | None = None  # NULL while it runs, or if it was killed
+    failures: list[str] = Field(default_factory=list, sa_type=JSON)
+
+
+class NoteRow(SQLModel, table=True):
+    """Single facts about the home, such as whether it has had a live pass."""
+
+    __tablename__ = "note"
+
+    name: str = Field(primary_key=True)
+    value: str
 
 
 def note(session: Session, name: str) -> str | None:

@@ -16,7 +16,7 @@ from matchweek.sources import football_data_org, football_data_uk, openfootball
 from matchweek.sources.document import Document, Wanted
 from matchweek.sources.http import Downloader
 from matchweek.store import journal
-from matchweek.store.tables import DownloadRow
+from matchweek.store.journal import DownloadRow
 from matchweek.tracker.home import Home
 from matchweek.tracker.intake import take_in
 from matchweek.tracker.progress import with_progress
