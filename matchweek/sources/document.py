@@ -40,6 +40,7 @@ class Document:
     claims: dict[Listing, list[Claim]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     whole: bool = True  # every match that the source lists was read
+    read_again: bool = False  # the same bytes could have another effect later, so the next download is not skipped
 
     def reject(self, where: str, cause: object) -> None:
         self.whole = False

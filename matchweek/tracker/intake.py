@@ -45,6 +45,7 @@ def _set_aside_future_results(document: Document, now: dt.datetime) -> None:
         for claim in listed:
             if claim.has_result and claim.date > today:
                 document.reject(f"{claim.home} v {claim.away}", f"its score is dated {claim.date}, in the future")
+                document.read_again = True
             else:
                 possible.append(claim)
         document.claims[listing] = possible
