@@ -4,6 +4,8 @@ import csv
 import datetime as dt
 import json
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from matchweek.football.records import Prices, Stats
 from matchweek.predictor.forecast import Level
 from matchweek.ratings.channels import CHANNELS, from_toml
 from matchweek.store import forecasts, matches
+from matchweek.tracker.backtest import SUMMARY_FILE, publish_if_due
 from matchweek.tracker.forecasts import publish
 from tests.invented import as_csv, history, scores_only
 from tests.program import Program
@@ -103,9 +106,6 @@ def test_the_printed_scores_are_those_of_the_written_forecasts(program):
     assert {(row["league"], row["season"]) for row in scores} == {
         (league, season) for league in (None, "england-1") for season in (None, 2022, 2023)
     }
-    summary = json.loads((program.home / "backtest.json").read_text())
-    assert summary["scores"] == list(overall.values()) and summary["seasons"] == [2022, 2023]
-    assert sum(each["forecasts"] for each in summary["calibration"]) == 3 * 364
     text = program("backtest", "--from", 2022, "--to", 2023, "--bets").out
     for words in (f"{rps:.5f}", "By league", "By season", "Confusion", "Calibration", "Over 2.5", "closing_line_value"):
         assert words in text
@@ -116,6 +116,49 @@ def test_a_backtest_leaves_the_database_as_it_was(program):
     before = (program.home / "matchweek.db").read_bytes()
     assert len(backtest(program, "--from", 2023, "--league", "E1", "--league", "E0")) == 364
     assert (program.home / "matchweek.db").read_bytes() == before
+
+
+def published_summary(program):
+    publish_if_due(program.opened())
+    file = program.home / SUMMARY_FILE
+    return json.loads(file.read_text()) if file.exists() else None
+
+
+def test_the_published_backtest_replaces_any_other_and_the_command_leaves_it_alone(program):
+    file = program.home / SUMMARY_FILE
+    file.write_text('{"level": "results", "leagues": ["england-2"], "seasons": [2022]}')
+    program("train")
+    summary, written = published_summary(program), file.read_bytes()
+    assert (summary["level"], summary["leagues"], summary["seasons"][0]) == ("market", ["england-1"], 2023)
+    scores = program.rows("backtest", "--from", 2023)
+    assert summary["scores"] == [row for row in scores if row["league"] is None and row["season"] is None]
+    assert sum(each["forecasts"] for each in summary["calibration"]) == 3 * scores[0]["matches"]
+    program("backtest", "--from", 2022, "--to", 2022, "--inputs", "results", "--league", "E1")
+    assert file.read_bytes() == written
+    file.unlink()
+    assert published_summary(program)["scores"] == summary["scores"]
+
+
+def test_the_published_backtest_is_made_again_only_for_a_new_model_or_other_leagues(program):
+    program("train")
+    first = published_summary(program)
+    code = "import sys; from matchweek.tracker import backtest, home; backtest.publish_if_due(home.Home(sys.argv[1])); "
+    assert subprocess.check_output(
+        [sys.executable, "-c", code + "print('torch' in sys.modules)", program.home]
+    ).split() == [b"False"]
+    assert published_summary(program) == first
+    program("train")
+    assert published_summary(program)["made_at"] > first["made_at"]
+    program.configure(leagues=["england-2"])
+    assert published_summary(program)["leagues"] == ["england-2"]
+
+
+def test_a_home_with_too_few_seasons_publishes_no_backtest(tmp_path):
+    program = home_with(tmp_path, history(2))
+    assert published_summary(program) is None
+    program("train")
+    (program.home / SUMMARY_FILE).write_text("{}")
+    assert published_summary(program) is None
 
 
 def test_an_awarded_match_is_forecast_but_not_scored(program):

@@ -43,7 +43,7 @@ def backtest(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Forecast past seasons with a model trained before each, and score it."""
-    from matchweek.tracker.backtest import backtest, save_summary
+    from matchweek.tracker.backtest import backtest
 
     if output and not output.parent.is_dir():
         raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
@@ -58,7 +58,6 @@ def backtest(
     else:
         rows = next(iter(betting.values()), None) or result.scorecard.scores()
         show(rows._replace(notes=[*rows.notes, *result.notes]), form, home.settings.timezone)
-    save_summary(home, result)
 
 
 @app.command()

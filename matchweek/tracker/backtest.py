@@ -1,11 +1,12 @@
 """Forecasting past seasons from stored ratings, without touching the serving model or the record."""
 
 import datetime as dt
+import hashlib
 import json
 import logging
-import os
 from collections.abc import Sequence
 from operator import itemgetter
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,8 +19,9 @@ from matchweek.predictor.baselines import AVERAGE_ODDS, rivals
 from matchweek.predictor.features import Examples, usable_levels
 from matchweek.predictor.forecast import Level
 from matchweek.report.rows import Rows
-from matchweek.store import clubs, matches, ratings
-from matchweek.tracker import lookup
+from matchweek.store import clubs, journal, matches, ratings
+from matchweek.store.database import StorageError
+from matchweek.tracker import lookup, models
 from matchweek.tracker.forecasts import examples_for
 from matchweek.tracker.home import Home
 from matchweek.tracker.queries import MATCH_COLUMNS, match_cells
@@ -29,6 +31,10 @@ log = logging.getLogger(__name__)
 
 DEFAULT_SEASONS = 5
 SUMMARY_FILE = "backtest.json"
+PUBLISHED_NOTE = "published backtest"
+# A season is published only with this many earlier matches to train on: about one season of two tiers. A model from
+# fewer says little about the one that serves.
+FEWEST_EARLIER_MATCHES = 800
 COLUMNS = (*MATCH_COLUMNS, "status", "home_goals", "away_goals", "p_home", "p_draw", "p_away", "p_over_2_5", "level")
 
 
@@ -105,8 +111,45 @@ def backtest(
     return Backtest(level, Rows(COLUMNS, lines), scorecard, [f"Forecasts by input level: {counts}.", *failures])
 
 
+def publish_if_due(home: Home) -> None:
+    """Write the site's backtest anew if the serving model or the followed leagues have changed, or the file has.
+
+    It covers the last five seasons. A home with too few earlier matches has none.
+    """
+    now, file = home.now(), home.path / SUMMARY_FILE
+    with home.read() as session:
+        leagues, model = lookup.followed_leagues(session, home), models.serving(session, now)
+        inputs = ([league.id for league in leagues], model and (model.fingerprint, model.created_at, model.matches))
+        if journal.note(session, PUBLISHED_NOTE) == _digest(inputs, file):
+            return
+        seasons = [
+            season
+            for season in (_seasons(session, leagues, now, None, None) if model and leagues else ())
+            if ratings.count(session, leagues[0].last_day(season - 1)) >= FEWEST_EARLIER_MATCHES
+        ]
+    with home.writing():
+        try:
+            result = backtest(home, first=seasons[0]) if seasons else None
+        except StorageError:
+            raise
+        except MatchweekError as error:
+            log.warning("The site has no backtest: %s", error)
+            result = None
+        if result:
+            save_summary(home, result)
+        else:
+            file.unlink(missing_ok=True)
+        with home.write() as session:
+            journal.set_note(session, PUBLISHED_NOTE, _digest(inputs, file))
+
+
+def _digest(inputs: object, file: Path) -> str:
+    """Hash of a backtest's inputs and its file, so that a file that was written by anything else is replaced."""
+    return hashlib.sha256(repr((inputs, file.exists() and file.read_bytes())).encode()).hexdigest()
+
+
 def save_summary(home: Home, result: Backtest) -> None:
-    """Keep the latest backtest's headline scores and calibration for the site."""
+    """Write a backtest's headline scores and calibration for the site."""
     scores = result.scorecard.scores().records()
     summary: dict[str, Any] = {
         "made_at": home.now().isoformat(),
@@ -117,6 +160,6 @@ def save_summary(home: Home, result: Backtest) -> None:
         "calibration": result.scorecard.calibration().records(),
         "bookmakers_calibration": result.scorecard.calibration(AVERAGE_ODDS).records(),
     }
-    draft = home.path / f".{SUMMARY_FILE}.{os.getpid()}"
+    draft = home.path / f".{SUMMARY_FILE}.partial"
     draft.write_text(json.dumps(summary, indent=1), encoding="utf-8")
     draft.replace(home.path / SUMMARY_FILE)
