@@ -6,12 +6,10 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from matchweek.football.odds import is_sound_book
 from matchweek.football.records import Prices
 
 Floats = NDArray[np.float64]
-
-# Outside this range the inverse odds are a mistyped price, not a market. Old books ran to about 1.2.
-LEANEST_BOOK, FATTEST_BOOK = 0.9, 1.35
 
 
 def _book_totals(cells: Floats) -> Floats:
@@ -27,9 +25,8 @@ def implied_table(prices: Iterable[Prices]) -> Floats:
     of their margin on long shots, which dividing by the sum would leave in.
     """
     odds = np.array(list(chain.from_iterable(prices)), float).reshape(-1, len(Prices._fields))
-    shares = 1 / np.where(odds > 1, odds, 1 / FATTEST_BOOK)  # so that one missing price spoils its book
-    books = _book_totals(shares)
-    shares = np.where((books > LEANEST_BOOK) & (books < FATTEST_BOOK), shares, np.nan)
+    shares = 1 / np.where(odds > 1, odds, np.nan)
+    shares = np.where(is_sound_book(_book_totals(shares)), shares, np.nan)
     for _ in range(3):  # Newton's method on the log of the sum, which is nearly linear in k
         books, logs = _book_totals(shares), np.log(shares)
         shares *= np.exp(-logs * books * np.log(books) / _book_totals(shares * logs))
