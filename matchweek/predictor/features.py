@@ -4,12 +4,12 @@ import datetime as dt
 from bisect import bisect_left
 from collections.abc import Sequence
 from enum import Enum, auto
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from matchweek.fingerprints import fingerprint_of
 from matchweek.football.records import Match
 from matchweek.predictor.forecast import Level
 from matchweek.ratings import pool
@@ -76,10 +76,9 @@ _DRAW = (0.0, 1.0, 0.0)
 _TOTAL = (0.0, 0.0, 1 / GOALS_PER_OVER_LOGIT)
 
 
-@cache
 def fingerprint() -> str:
-    """Changes with the ratings, the features or the network, and a stored model is then out of date."""
-    return pool.fingerprint() + pool.source_digest("matchweek.predictor", ("features.py", "network.py"))
+    """A hash of the code of the ratings and the predictor. A model stored under another is out of date."""
+    return pool.fingerprint() + fingerprint_of("predictor")
 
 
 def usable_levels(examples: Examples, best: Level) -> NDArray[np.str_]:

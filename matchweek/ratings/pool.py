@@ -1,18 +1,16 @@
 """All the ratings of one country, folded over its matches a day at a time."""
 
 import datetime as dt
-import hashlib
 import io
 import json
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from matchweek.fingerprints import fingerprint_of
 from matchweek.football.records import Match
 from matchweek.ratings.elo import Elo
 from matchweek.ratings.form import Form
@@ -34,18 +32,14 @@ class Rated(NamedTuple):
     away: Standing
 
 
-def source_digest(package: str, names: Sequence[str] = ()) -> str:
-    """A hash of the named files of a package, or of all its code and constants."""
-    folder = files(package)
-    names = names or [file.name for file in folder.iterdir() if file.name.endswith((".py", ".toml"))]
-    text = "".join(folder.joinpath(name).read_text(encoding="utf-8") for name in sorted(names))
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+def source_digest(package: str) -> str:
+    """The fingerprint of a subpackage, named as it is imported."""
+    return fingerprint_of(package.removeprefix("matchweek."))
 
 
-@cache
 def fingerprint() -> str:
-    """Changes with the rating code or its constants, and stored ratings are then out of date."""
-    return source_digest("matchweek.ratings")
+    """A hash of the rating code and its constants. Ratings stored under another are out of date."""
+    return fingerprint_of("ratings", "football/odds.py")
 
 
 class Pool:
