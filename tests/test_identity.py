@@ -171,3 +171,14 @@ def test_clubs_that_have_met_cannot_be_merged_nor_share_a_name(matchweek):
     matchweek.load(results_csv([Game(dt.date(2023, 8, 19), "Alderby", "Kelsall", 1, 0)]))
     assert "two clubs" in matchweek("clubs", "merge", "Alderby", "Kelsall", status=1).err
     assert "another club's name" in matchweek("clubs", "rename", "Alderby", "kelsall", status=2).err
+
+
+def test_the_lower_tiers_play_offs_may_begin_before_the_last_round(matchweek):
+    last = SEASON[-1].date
+    play_offs = [
+        Game(last - dt.timedelta(10), "Uffcott", "Varley", 2, 0),
+        Game(last + dt.timedelta(4), "Uffcott", CLUBS[-1], 1, 1),
+    ]
+    matchweek.load(results_csv([*SEASON, *play_offs]))
+    assert played(matchweek) == dict.fromkeys(CLUBS, 38)
+    assert [row["stage"] for row in matchweek.rows("matches", "--club", "Uffcott")] == ["playoff", "playoff"]

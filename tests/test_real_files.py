@@ -10,7 +10,7 @@ from collections import Counter
 import pytest
 
 from matchweek.decoding import decode
-from matchweek.football.leagues import find_league
+from matchweek.football.leagues import catalogue, find_league, known_league
 from matchweek.football.linking import link_season
 from matchweek.football.names import fold
 from matchweek.football.register import Register, Role
@@ -29,7 +29,9 @@ def site(real_data):
 
 def test_every_file_is_read_linked_and_resolved_with_no_match_lost(site):
     regulations = Regulations()
-    for path in sorted([*site.glob("mmz4281/*/*.csv"), *site.glob("new/*.csv")]):
+    catalogued = [path for path in site.glob("new/*.csv") if known_league(path.stem)]
+    assert len(catalogued) == sum(league.extra for league in catalogue().values())
+    for path in sorted([*site.glob("mmz4281/*/*.csv"), *catalogued]):
         raw = path.read_bytes()
         matches = 0
         for listing, claims in files.read(raw, str(path), TODAY, None, None).claims.items():

@@ -1,5 +1,6 @@
 """Which names in one league season are the same club, from the strongest evidence to the weakest."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
@@ -12,6 +13,8 @@ from matchweek.football.sides import Side, Sides
 
 # After this many rounds two different clubs have nearly always played on one day or shared a host.
 SETTLED_ROUNDS = 4
+# The tier below can begin its play-offs before this one's last rounds, as Ireland's does with 90% of the table played.
+NEARLY_OVER = 0.75
 
 Pairs = Iterable[tuple[Side, Side]]
 
@@ -43,12 +46,15 @@ class _Linker:
         self.league, self.season, self.register, self.regulations = league, season, register, regulations
         self.rules = regulations.rules(league, season)
         self.sides = Sides(claims, register, self.rules)
+        self.visitors: set[str] = set()
+        self.last_table_day: dict[Listing, int] = {}
         full = self.rules.table_matches(self.rules.clubs)
-        self.last_table_day = {
-            listing: sorted(claim.date for claim in listed)[full - 1].toordinal()
-            for listing, listed in claims.items()
-            if len(listed) > full
-        }
+        for listing, listed in claims.items():
+            by_date = sorted(listed, key=lambda claim: claim.date)
+            between_visitors = _between_late_names(by_date, int(NEARLY_OVER * full))
+            self.visitors.update(fold(name) for claim in between_visitors for name in (claim.home, claim.away))
+            if len(days := [claim.date for claim in by_date if claim not in between_visitors]) > full:
+                self.last_table_day[listing] = days[full - 1].toordinal()
 
     def link(self) -> None:
         sides = self.sides
@@ -173,8 +179,9 @@ class _Linker:
         return any(map(self.register.seen, side.keys))
 
     def _guest(self, side: Side) -> bool:
-        ends = self.last_table_day.values()
-        return all(outing.playoff or (bool(ends) and outing.day > max(ends)) for outing in side.all_outings())
+        """Whether a side is from another tier, here only for play-offs."""
+        end = max(self.last_table_day.values(), default=math.inf)
+        return self.visitors.issuperset(side.keys) or all(each.playoff or each.day > end for each in side.all_outings())
 
     def _contenders(self) -> list[Side]:
         return [side for side in self.sides.all() if not self._guest(side)]
@@ -184,6 +191,12 @@ class _Linker:
 
     def _settled(self) -> bool:
         return any(len(side.outings.get(self.sides.listings[0], ())) >= SETTLED_ROUNDS for side in self.sides.all())
+
+
+def _between_late_names(by_date: Sequence[Claim], early: int) -> list[Claim]:
+    """The matches between two names of which neither appears in the season's first `early` matches."""
+    regulars = {fold(name) for claim in by_date[:early] for name in (claim.home, claim.away)}
+    return [claim for claim in by_date[early:] if fold(claim.home) not in regulars and fold(claim.away) not in regulars]
 
 
 def _naming_rank(listing: Listing) -> tuple[int, bool]:
