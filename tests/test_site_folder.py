@@ -2,14 +2,16 @@
 
 import errno
 import itertools
+import json
 import os
 import subprocess
 import sys
 
 import pytest
 
+from matchweek.errors import MatchweekError
 from matchweek.report import folder
-from tests.published import contents, crawl
+from tests.published import FRIDAY, WEEK, contents, crawl
 
 
 def version(name, *clubs):
@@ -56,7 +58,7 @@ def test_a_kill_at_any_step_leaves_a_working_site_that_the_next_write_completes(
     assert step > len(NEW) and folder.holds(site, "new")
 
 
-@pytest.mark.parametrize("room", range(len(NEW) + 1))
+@pytest.mark.parametrize("room", range(len(NEW) + 2))
 def test_a_full_disk_leaves_the_old_site_untouched(tmp_path, monkeypatch, room):
     folder.write(tmp_path, OLD, "old")
     before, written = contents(tmp_path), itertools.count()
@@ -78,3 +80,60 @@ def test_the_folder_may_be_a_link_and_the_owners_files_stay(tmp_path):
     folder.write(site, OLD, "old")
     folder.write(site, NEW, "new")
     assert site.is_symlink() and set(contents(tmp_path / "www")) == {*NEW, "robots.txt", folder.CONTENTS}
+
+
+def put(site, files):
+    for name, text in files.items():
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        (site / name).write_text(text)
+
+
+def test_a_web_roots_own_files_stay_and_one_in_the_way_is_named(tmp_path):
+    own = {"assets/logo.png": "logo", "data/notes.csv": "notes", "index.html": "mine"}
+    own |= {".contents": '["a", ["data/notes.csv"]]', ".drafts/post.md": "draft"}
+    put(tmp_path, own)
+    for files in (OLD, NEW):
+        with pytest.raises(MatchweekError, match=r"the site lacks index\.html: .* did not write"):
+            folder.write(tmp_path, files, "digest")
+        assert {name: (tmp_path / name).read_text() for name in own} == own
+        assert set(contents(tmp_path)) == {*own, *files, folder.CONTENTS} and not folder.holds(tmp_path, "digest")
+    (tmp_path / "index.html").unlink()
+    folder.write(tmp_path, NEW, "digest")
+    assert crawl(tmp_path) == set(NEW) and folder.holds(tmp_path, "digest")
+
+
+@pytest.mark.parametrize("kind", ["file", "link", "folder"])
+def test_what_the_owner_puts_in_place_of_a_page_is_neither_replaced_nor_removed(tmp_path, kind):
+    folder.write(site := tmp_path / "site", OLD, "old")
+    for path in (site / "clubs/stays.html", site / "clubs/relegated.html"):
+        path.replace(tmp_path / path.name)
+        if kind == "link":
+            path.symlink_to(tmp_path / path.name)
+        else:
+            put(site, {path if kind == "file" else path / "mine.txt": "mine"})
+    before = {name: content for name, content in contents(site).items() if name.startswith("clubs/")}
+    with pytest.raises(MatchweekError, match=r"lacks clubs/stays\.html:"):
+        folder.write(site, NEW, "new")
+    assert len(before) == 2 and before.items() <= contents(site).items()
+
+
+def test_a_file_with_the_name_of_one_of_the_sites_folders_stays(tmp_path):
+    put(tmp_path, {"clubs": "mine"})
+    with pytest.raises(MatchweekError, match="lacks clubs/"):
+        folder.write(tmp_path, OLD, "old")
+    assert (tmp_path / "clubs").read_text() == "mine"
+
+
+def test_a_site_written_by_the_first_release_goes_on_being_updated(tmp_path):
+    listed = json.dumps(["old", [*OLD, "../outside.txt"]])
+    put(site := tmp_path / "site", {**OLD, ".contents": listed, "assets/logo.png": "logo", "../outside.txt": "mine"})
+    folder.write(site, NEW, "new")
+    assert set(contents(site)) == {*NEW, "assets/logo.png", folder.CONTENTS}
+    assert crawl(site) == set(NEW) and (tmp_path / "outside.txt").exists()
+
+
+def test_a_site_that_has_lost_its_list_of_files_goes_on_being_updated(publisher):
+    (publisher.site / folder.CONTENTS).unlink()
+    put(publisher.site, {"data/notes.csv": "notes"})
+    publisher.move_to(FRIDAY + WEEK)("report")
+    assert "Friday 11 October" in publisher.text() and (publisher.site / "data/notes.csv").exists()

@@ -1,52 +1,114 @@
 """Bringing the site's folder up to date so that a reader finds whole pages and working links at every moment.
 
-The folder itself stays, since it may be a mount, a link or a web root with the owner's own files in it.
+The folder may be a mount, a link or a web root with the owner's own files in it. So it keeps a list of the files that
+Matchweek wrote, with their hashes, and no other file is ever replaced or removed.
 """
 
+import hashlib
 import json
 import os
+import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-CONTENTS = ".contents"
-DRAFTS = ".drafts"
-# Anything else in these is left over from an earlier site.
-SWEPT = ("assets", "calendars", "clubs", "data", "leagues")
+from matchweek.errors import MatchweekError
+
+CONTENTS = ".matchweek-files"
+DRAFTS = ".matchweek-drafts"
+OLD_CONTENTS = ".contents"  # version 0.1.0's list, which has no hashes
+OWN_STYLE_SHEET = re.compile(rb'href="assets/site-[0-9a-f]{10}\.css"')
+NAMES_SHOWN = 3
+
+# By a file's name. While a site is being written, a file may have its old content or its new.
+Hashes = dict[str, list[str]]
 
 
 def holds(site: Path, digest: str) -> bool:
     """Whether the site was last written, to the end, from what has this digest, and has lost no file since."""
-    try:
-        written, names = json.loads((site / CONTENTS).read_bytes())
-        return bool(written == digest) and all((site / name).exists() for name in names)
-    except (OSError, ValueError, TypeError):
-        return False
+    written, hashes = _read_list(site / CONTENTS)
+    return written == digest and all((site / name).exists() for name in hashes)
 
 
 def write(site: Path, files: Mapping[str, str], digest: str | None) -> None:
-    """Nothing is touched until every file is on disk. Pages change only once all that they link to is in place."""
-    drafts = site / DRAFTS
+    """Write the site's files, and remove those of an earlier site.
+
+    Nothing is touched until every file is on disk, and pages change only once all that they link to is in place.
+    Where a file of the owner's has a page's name, the rest is written and then MatchweekError is raised.
+    """
+    ours, drafts = _own_files(site, files), site / DRAFTS
     shutil.rmtree(drafts, ignore_errors=True)
     drafts.mkdir(parents=True)
     try:
-        changed = {}
+        changed, in_the_way = {}, []
+        written: Hashes = {}
         for number, (name, text) in enumerate(files.items()):
             target, content = site / name, text.encode()
-            if not target.exists() or target.read_bytes() != content:
-                target.parent.mkdir(exist_ok=True)
+            if _hash_of(target) != _hash(content):
+                if name not in ours and _is_taken(target):
+                    in_the_way.append(name)
+                    continue
                 changed[target] = _draft(drafts / str(number), content)
-        contents = _draft(drafts / CONTENTS, json.dumps([digest, list(files)]).encode())
-        (site / CONTENTS).unlink(missing_ok=True)
+            written[name] = [_hash(content)]
+        either = {name: ours.get(name, []) + written.get(name, []) for name in ours | written}
+        meanwhile = _draft(drafts / "meanwhile", json.dumps([None, either]).encode())
+        finished = _draft(drafts / "finished", json.dumps([None if in_the_way else digest, written]).encode())
+
+        meanwhile.replace(site / CONTENTS)
         # New files first: nothing links to them yet. The front page is last, since a first site is entered by it.
         for target in sorted(changed, key=lambda path: (path == site / "index.html", path.exists())):
+            target.parent.mkdir(exist_ok=True)
             changed[target].replace(target)
-        for path in (path for folder in SWEPT for path in (site / folder).glob("*") if path.is_file()):
-            if path.relative_to(site).as_posix() not in files:
-                path.unlink()
-        contents.replace(site / CONTENTS)
+        for name in ours.keys() - files.keys():
+            (site / name).unlink()
+        finished.replace(site / CONTENTS)
     finally:
         shutil.rmtree(drafts, ignore_errors=True)
+    if in_the_way:
+        more = f" and {len(in_the_way) - NAMES_SHOWN} more" if len(in_the_way) > NAMES_SHOWN else ""
+        raise MatchweekError(
+            f"the site lacks {', '.join(in_the_way[:NAMES_SHOWN])}{more}: {site.resolve()} has files in the way that "
+            f"Matchweek did not write, or that were edited. They are left alone. Move them, or link {site} to a "
+            "folder of its own"
+        )
+
+
+def _own_files(site: Path, wanted: Iterable[str]) -> Hashes:
+    """The files in the folder that are as Matchweek wrote them."""
+    _, listed = _read_list(site / CONTENTS)
+    if listed:
+        return {name: [found] for name, hashes in listed.items() if (found := _hash_of(site / name)) in hashes}
+    _, names = _read_list(site / OLD_CONTENTS)
+    if "index.html" in names:
+        return {name: [found] for name in (*names, OLD_CONTENTS) if (found := _hash_of(site / name))}
+    # A site that was copied without its hidden files is known by its front page.
+    if (index := site / "index.html").is_file() and OWN_STYLE_SHEET.search(index.read_bytes()):
+        return {name: [found] for name in wanted if (found := _hash_of(site / name))}
+    return {}
+
+
+def _read_list(path: Path) -> tuple[str | None, Hashes]:
+    """The digest and the files in a list of either version, or nothing if it cannot be read."""
+    try:
+        digest, files = json.loads(path.read_bytes())
+        inside = [name for name in files if not Path(name).is_absolute() and ".." not in Path(name).parts]
+        return digest, {name: list(files[name]) if isinstance(files, dict) else [] for name in inside}
+    except (OSError, ValueError, TypeError):
+        return None, {}
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _hash_of(path: Path) -> str:
+    """The hash of a plain file, or "" for a link, a folder or nothing."""
+    return _hash(path.read_bytes()) if path.is_file() and not path.is_symlink() else ""
+
+
+def _is_taken(path: Path) -> bool:
+    """Whether something has this name, or a file has that of its folder."""
+    return os.path.lexists(path) or (os.path.lexists(path.parent) and not path.parent.is_dir())
 
 
 def _draft(path: Path, content: bytes) -> Path:
