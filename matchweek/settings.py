@@ -27,6 +27,7 @@ from matchweek.decoding import decode
 from matchweek.errors import UnreadableError, UsageError
 
 MAX_SETTINGS_BYTES = 1_000_000
+MAX_DEDUCTION = 9999  # far more than any season's points
 
 Weekday = Literal["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 Tiebreak = Literal[
@@ -150,6 +151,7 @@ class EmailSettings(Section):
     username: str | None = None
     password: SecretStr | None = None
     password_file: Path | None = None
+    in_replays: bool = False
 
     def secret(self) -> str | None:
         return _secret(self.password, self.password_file)
@@ -193,7 +195,7 @@ class Deduction(Section):
     league: str
     season: Season
     club: str
-    points: int = Field(ge=-100, le=100)
+    points: int = Field(ge=-MAX_DEDUCTION, le=MAX_DEDUCTION)
     date: dt.date | None = None
     reason: str = ""
 
@@ -238,6 +240,11 @@ class Settings(BaseSettings, Rulebook):
     sources: Sources = Sources()
     report: ReportSettings = ReportSettings()
     email: EmailSettings | None = None
+
+    @property
+    def secret_files(self) -> list[Path]:
+        files = self.sources.football_data_org.token_file, self.email and self.email.password_file
+        return [file.expanduser() for file in files if file]
 
     @classmethod
     def settings_customise_sources(

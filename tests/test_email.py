@@ -8,6 +8,7 @@ import json
 import socket
 import ssl
 
+import certifi
 import pytest
 import trustme
 from aiosmtpd.controller import Controller
@@ -28,7 +29,7 @@ DAY = dt.timedelta(days=1)
 class PostOffice:
     """Wants a login unless it is unencrypted. `replies` maps an address, or "DATA", to a refusal."""
 
-    def __init__(self, security, certificate):
+    def __init__(self, security, certificate, **more):
         self.messages, self.logins, self.asked, self.replies = [], [], [], {}
         self.security, self.password = security, PASSWORD
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
@@ -40,7 +41,7 @@ class PostOffice:
             "tls": {"ssl_context": context, "auth_require_tls": False, "auth_required": True},
             "none": {"auth_require_tls": False},
         }[security]
-        self.controller = Controller(self, "127.0.0.1", self.port, authenticator=self.check_login, **options)
+        self.controller = Controller(self, "127.0.0.1", self.port, authenticator=self.check_login, **options, **more)
 
     def check_login(self, server, session, envelope, mechanism, login):
         self.logins.append(given := login.password.decode())
@@ -63,7 +64,7 @@ class PostOffice:
 
     def settings(self, to=(ANN, BOB), **changes):
         values = {"host": "127.0.0.1", "port": self.port, "security": self.security, "to": to, "username": "mw"}
-        values |= {"sender": "Matchweek Café <mw@example.org>", **changes}
+        values |= {"sender": "Matchweek Café <mw@example.org>", "in_replays": True, **changes}
         return "[email]\n" + "".join(f"{name} = {json.dumps(value)}\n" for name, value in values.items())
 
     @property
@@ -81,8 +82,8 @@ def open_office(publisher, tmp_path, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
     monkeypatch.setenv("MATCHWEEK_EMAIL__PASSWORD", PASSWORD)
 
-    def start(security="starttls", issuer=authority, name="127.0.0.1"):
-        offices.append(office := PostOffice(security, issuer.issue_cert(name)))
+    def start(security="starttls", issuer=authority, name="127.0.0.1", **options):
+        offices.append(office := PostOffice(security, issuer.issue_cert(name), **options))
         office.controller.start()
         publisher.configure(office.settings())
         return office
@@ -118,7 +119,7 @@ def test_the_message_has_a_text_part_and_html_that_any_mail_program_shows(publis
     message, raw = office.read(0), office.messages[0].content
     assert raw.isascii() and max(map(len, raw.splitlines())) < 998 and not message.defects
     assert (message["From"], message["To"]) == ("Matchweek Café <mw@example.org>", ANN)
-    assert message["Subject"] == f"Matchweek, 4 Oct: {publisher.sql('SELECT headline FROM issue')[-1][0]}"
+    assert message["Subject"] == f"[Replay] Matchweek, 4 Oct: {publisher.sql('SELECT headline FROM issue')[-1][0]}"
     assert message["Date"].datetime.hour == 18
     text, html = (message.get_body([kind]).get_content() for kind in ("plain", "html"))
     assert all(name in " ".join(text.split()) for name in CLUBS)
@@ -231,6 +232,7 @@ def test_the_password_is_not_sent_where_starttls_is_missing(publisher, open_offi
 def test_a_refused_password_is_written_nowhere(publisher, office):
     office.password = "another"
     said = publisher.run(status=1).err + publisher("status", status=1).out
+    assert "app password" in said and "Microsoft 365 have ended logins by password" in said
     assert "the login was refused (535)" in said and set(office.logins) == {PASSWORD}
     for content in (said.encode(), *contents(publisher.home).values()):
         assert PASSWORD.encode() not in content and base64.b64encode(PASSWORD.encode()) not in content
@@ -268,6 +270,47 @@ def test_a_test_and_a_preview_are_not_recorded(publisher, office, tmp_path):
     assert (tmp_path / "mail.html").read_text(encoding="utf-8").split() == sent.split()
     assert publisher.sql("SELECT * FROM delivery") == []
     assert ".html, .txt or .eml" in publisher("report", "--preview", publisher.home / "matchweek.db", status=2).err
+
+
+def test_a_replay_mails_no_reader_unless_the_settings_ask_for_it(publisher, office):
+    publisher.configure(office.settings().replace("in_replays = true", ""))
+    assert "in_replays" in publisher.run().err
+    for option in ("--send", "--test"):
+        assert "in_replays" in publisher("report", option, status=2).err
+    assert office.logins == office.messages == publisher.sql("SELECT * FROM delivery") == []
+    publisher("report", "--test", "--to", "me@example.org")
+    assert office.readers == ["me@example.org"] and office.read(0)["Subject"].startswith("[Test] [Replay] ")
+
+
+def test_a_live_pass_mails_without_that_setting_or_a_mark_on_the_subject(publisher, office, monkeypatch):
+    publisher.configure(office.settings(in_replays=False))
+    publisher.go_live(FRIDAY + WEEK, monkeypatch).run()
+    assert office.readers == [ANN, BOB] and office.read(0)["Subject"].startswith("Matchweek, 11 Oct")
+
+
+def test_a_long_sender_leaves_the_headers_that_programs_read_as_plain_text(publisher, office):
+    domain = "weekly-football-forecasts.a-supporters-club-with-a-long-name.example.org"
+    publisher.configure(office.settings(sender=f"Café {'é' * 60} <match+week&co@{domain}>"))
+    publisher.run()
+    raw = email.message_from_bytes(office.messages[0].content)
+    assert raw["List-Unsubscribe"] == f"<mailto:match%2Bweek%26co@{domain}?subject=unsubscribe>"
+    assert raw["Message-ID"].startswith("<matchweek.") and raw["Message-ID"].endswith(f"@{domain}>")
+    assert office.read(0)["From"].addresses[0].addr_spec == f"match+week&co@{domain}"
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls"])
+def test_certifis_roots_serve_where_the_system_has_none(publisher, open_office, tmp_path, monkeypatch, security):
+    office = open_office(security)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "none.pem"))
+    monkeypatch.setattr(certifi, "where", lambda: str(tmp_path / "authority.pem"))
+    publisher("report", "--test")
+    assert office.readers == [ANN, BOB]
+
+
+def test_a_server_that_takes_no_passwords_gets_the_same_advice(publisher, open_office, monkeypatch):
+    monkeypatch.setattr(PostOffice, "auth_XOAUTH2", lambda *_: None, raising=False)
+    office = open_office(auth_exclude_mechanism=["LOGIN", "PLAIN"])
+    assert "Microsoft 365" in publisher("report", "--test", status=1).err and office.logins == []
 
 
 def test_sending_needs_settings(publisher):

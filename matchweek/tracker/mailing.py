@@ -24,6 +24,9 @@ log = logging.getLogger(__name__)
 
 # A server's "never" is sometimes a passing fault of its own, but asking on and on harms the sender's standing.
 MOST_REJECTIONS = 3
+NOT_IN_REPLAYS = "a replay with --now sends no email, unless in_replays = true is set under [email]"
+# Headers that are set as text go out as they are. Folding would turn a long List-Unsubscribe into encoded words.
+POLICY = email.policy.SMTP.clone(refold_source="none")
 
 
 def readers(settings: EmailSettings) -> dict[str, str]:
@@ -33,6 +36,11 @@ def readers(settings: EmailSettings) -> dict[str, str]:
 
 def is_demo(session: Session, home: Home) -> bool:
     return any(league.invented for league in lookup.followed_leagues(session, home))
+
+
+def is_held_back(home: Home) -> bool:
+    """Whether this is a replay whose settings do not ask for email."""
+    return not home.live and not (home.settings.email and home.settings.email.in_replays)
 
 
 def _owed(settings: EmailSettings, done: Mapping[str, DeliveryRow], *, insist: bool) -> list[str]:
@@ -56,14 +64,16 @@ def send_issue(home: Home, *, insist: bool = False) -> tuple[int, list[str]]:
         if issue is None or not waiting or is_demo(session, home):
             return 0, []
         content = issues.email(session, issue.week)
+    if is_held_back(home):
+        log.info("The issue of %s is not emailed: %s", issue.week, NOT_IN_REPLAYS)
+        return 0, []
 
     from matchweek.tracker.smtp import Courier
 
     sent, rejected, delayed = 0, [], {}
     with Courier(settings) as courier:
         for key in waiting:
-            message = email.message_from_bytes(content, policy=email.policy.SMTP)
-            _stamp(message, home, _message_id(settings, issue, key))
+            message = _stamped(content, home, _message_id(settings, issue, key))
             refusal = courier.send(message, readers(settings)[key])
             final = bool(refusal and refusal.final)
             with home.write() as session:
@@ -89,10 +99,17 @@ def _message_id(settings: EmailSettings, issue: Entry, reader: str) -> str:
     return f"<matchweek.{issue.week}.{digest}@{mailbox(settings.sender).domain}>"
 
 
-def _stamp(message: EmailMessage, home: Home, message_id: str) -> None:
+def _stamped(content: bytes, home: Home, message_id: str, *, test: bool = False) -> EmailMessage:
+    """A message to send now, whose subject says so if it is a test or comes from a replay."""
+    message = email.message_from_bytes(content, policy=POLICY)
+    # As it was encoded, since folding it anew can move all of it to a second line, where it starts with a space.
+    subject = dict(message.raw_items())["Subject"].lstrip()
+    del message["Subject"]
+    message.set_raw("Subject", "[Test] " * test + "[Replay] " * (not home.live) + subject)
     message["Date"] = format_datetime(home.now().astimezone(home.settings.timezone))
-    message["Message-ID"] = message_id
+    message.set_raw("Message-ID", message_id)
     message["Auto-Submitted"] = "auto-generated"  # so that nobody's out-of-office answers it
+    return message
 
 
 def draft(home: Home) -> EmailMessage:
@@ -112,13 +129,15 @@ def write_preview(home: Home, target: Path) -> None:
     target.write_bytes(part.get_content().encode() if part else message.as_bytes())
 
 
-def sending_settings(home: Home) -> EmailSettings:
-    """For a command that was asked to send."""
+def sending_settings(home: Home, *, to_readers: bool = True) -> EmailSettings:
+    """The settings for a command that was asked to send. Raises UsageError if it may not."""
     if home.settings.email is None:
         raise UsageError(f"{home.settings_file} has no [email] section; `matchweek init` writes an example")
     with home.read() as session:
         if is_demo(session, home):
             raise UsageError("the demo sends no email; `matchweek report --preview FILE` shows it")
+    if to_readers and is_held_back(home):
+        raise UsageError(NOT_IN_REPLAYS)
     return home.settings.email
 
 
@@ -126,15 +145,13 @@ def send_test(home: Home, addresses: Sequence[str] = ()) -> dict[str, str | None
     """Send the draft, to these addresses or else to the readers, and record nothing. Returns each one's error."""
     from matchweek.tracker.smtp import Courier
 
-    settings = sending_settings(home)
-    message = draft(home)
-    message.replace_header("Subject", f"[Test] {message['Subject']}")
+    settings = sending_settings(home, to_readers=not addresses)
+    content = draft(home).as_bytes()
     errors = {}
     with Courier(settings) as courier:
         for address in addresses or readers(settings).values():
-            copy = email.message_from_bytes(message.as_bytes(), policy=email.policy.SMTP)
-            _stamp(copy, home, make_msgid("test", mailbox(settings.sender).domain))
-            refusal = courier.send(copy, address)
+            message = _stamped(content, home, make_msgid("test", mailbox(settings.sender).domain), test=True)
+            refusal = courier.send(message, address)
             errors[address] = refusal.cause if refusal else None
     return errors
 

@@ -6,6 +6,9 @@ import ssl
 from contextlib import suppress
 from email.message import EmailMessage
 from typing import NamedTuple, Self
+from urllib.parse import quote
+
+import certifi
 
 from matchweek.errors import MatchweekError
 from matchweek.settings import EmailSettings, mailbox
@@ -14,6 +17,11 @@ from matchweek.tracker.logs import printable
 PORTS = {"starttls": 587, "tls": 465, "none": 25}
 TIMEOUT_SECONDS = 30
 REPLY_SHOWN = 200  # characters
+PASSWORD_LOGINS = {"PLAIN", "LOGIN", "CRAM-MD5"}
+LOGIN_ADVICE = (
+    "Check the username and password. Gmail needs an app password, not the account's own. Outlook.com and "
+    "Microsoft 365 have ended logins by password, so send through another provider"
+)
 
 
 class Refusal(NamedTuple):
@@ -54,7 +62,7 @@ class Courier:
             self._unusable = Refusal(self._explained(error))
             return self._unusable
         message["From"], message["To"] = sender, recipient
-        message["List-Unsubscribe"] = f"<mailto:{sender.addr_spec}?subject=unsubscribe>"
+        message.set_raw("List-Unsubscribe", f"<mailto:{quote(sender.addr_spec, safe='@')}?subject=unsubscribe>")
         try:
             server.send_message(message, sender.addr_spec, [recipient.addr_spec])
         except smtplib.SMTPRecipientsRefused as error:
@@ -72,14 +80,12 @@ class Courier:
         settings, password = self._settings, self._settings.secret()
         if settings.username and not password:
             raise MatchweekError("there is a username but no password: set password_file or MATCHWEEK_EMAIL__PASSWORD")
-        # smtplib verifies no certificate unless it is given a context.
         if settings.security == "tls":
-            context = ssl.create_default_context()
-            self._server = smtplib.SMTP_SSL(settings.host, self._port, timeout=TIMEOUT_SECONDS, context=context)
+            self._server = smtplib.SMTP_SSL(settings.host, self._port, timeout=TIMEOUT_SECONDS, context=_tls())
         else:
             self._server = smtplib.SMTP(settings.host, self._port, timeout=TIMEOUT_SECONDS)
         if settings.security == "starttls":
-            self._server.starttls(context=ssl.create_default_context())
+            self._server.starttls(context=_tls())
         if password:
             _log_in(self._server, settings.username or mailbox(settings.sender).addr_spec, password)
         return self._server
@@ -90,9 +96,11 @@ class Courier:
         self._server = None
 
     def _explained(self, error: Exception) -> str:
+        server = f"{self._settings.host}:{self._port}"
         if isinstance(error, smtplib.SMTPAuthenticationError):
-            cause = f"the login was refused ({error.smtp_code})"  # without the reply, which may quote the password
-        elif isinstance(error, smtplib.SMTPResponseException):
+            # Without the reply, which may quote the password.
+            return f"{server}: the login was refused ({error.smtp_code}). {LOGIN_ADVICE}"
+        if isinstance(error, smtplib.SMTPResponseException):
             reply = error.smtp_error
             cause = f"{error.smtp_code} {reply.decode(errors='replace') if isinstance(reply, bytes) else reply}"
         elif isinstance(error, ssl.SSLCertVerificationError):
@@ -101,15 +109,24 @@ class Courier:
             cause = f'{error} (is security = "{self._settings.security}" right for this port?)'
         else:
             cause = str(error)
-        return printable(f"{self._settings.host}:{self._port}: {cause}")[:REPLY_SHOWN]
+        return printable(f"{server}: {cause}")[:REPLY_SHOWN]
+
+
+def _tls() -> ssl.SSLContext:
+    """A context that trusts the system's root certificates and certifi's. Without one, smtplib verifies nothing."""
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())  # python.org's build for macOS comes with none
+    return context
 
 
 def _log_in(server: smtplib.SMTP, username: str, password: str) -> None:
+    server.ehlo_or_helo_if_needed()
+    if (offered := set(server.esmtp_features.get("auth", "").upper().split())) and not offered & PASSWORD_LOGINS:
+        raise smtplib.SMTPAuthenticationError(504, "")  # SMTP's code for a way of logging in that is not offered
     if (username + password).isascii():
         server.login(username, password)
         return
     # PLAIN takes UTF-8 (RFC 4616), which smtplib's own login cannot send.
-    server.ehlo_or_helo_if_needed()
     code, reply = server.docmd("AUTH PLAIN", base64.b64encode(f"\0{username}\0{password}".encode()).decode())
     if code != 235:
         raise smtplib.SMTPAuthenticationError(code, reply)
