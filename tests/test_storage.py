@@ -10,8 +10,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
-from matchweek.store import database
+from matchweek.store import database, ratings
 from matchweek.tracker import backups
+from matchweek.tracker import home as homes
 from tests import world
 from tests.world import CLUBS, results_csv
 
@@ -126,6 +127,26 @@ def test_a_migration_is_preceded_by_a_backup_and_keeps_everything(matchweek, nex
     assert matchweek.state() == before
     assert matchweek.sql("SELECT * FROM alembic_version") == [("0999",)]
     assert len(list(matchweek.home.glob("backups/before-upgrade-*.db"))) == 1
+
+
+@pytest.mark.parametrize("upgrade", ["format", "ratings"])
+def test_a_query_after_an_upgrade_does_not_queue_behind_a_writer(matchweek, next_release, monkeypatch, upgrade):
+    before = matchweek.rows("ratings")
+    if upgrade == "format":
+        next_release("pass")
+    else:
+        monkeypatch.setattr(ratings, "_version", lambda: "another version")
+    monkeypatch.setattr(homes, "UPGRADE_SECONDS", 0.2)
+    with matchweek.opened().exclusive():
+        assert "must be upgraded" in matchweek("ratings", status=1).err
+    assert matchweek.rows("ratings") == before
+
+
+def test_a_backup_of_an_earlier_format_is_upgraded_as_it_is_restored(matchweek, next_release):
+    before, copy = matchweek.state(), matchweek("backup").out.strip()
+    next_release("pass")
+    matchweek("restore", copy)
+    assert matchweek.sql("SELECT * FROM alembic_version") == [("0999",)] and matchweek.state() == before
 
 
 def test_a_migration_that_fails_changes_nothing(matchweek, next_release):

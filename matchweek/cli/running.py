@@ -102,16 +102,18 @@ def backup(
         Path | None, typer.Argument(help="A new file, or a folder. By default the home's backups.")
     ] = None,
 ) -> None:
-    """Write a checked copy of the database. Safe while the daemon runs."""
+    """Write a checked copy of the database and the settings. Safe while the daemon runs."""
     from matchweek.tracker.backups import back_up
 
     print(back_up(home_of(context), target))
 
 
 @app.command()
-def restore(context: typer.Context, file: Annotated[Path, typer.Argument(help="A backup.")]) -> None:
-    """Put a backup in the database's place, keeping the one it replaces."""
+def restore(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A backup, such as backups/weekly-2026-02-06.db in the home.")],
+) -> None:
+    """Put a backup in the database's place, keeping the forecasts, issues and deliveries made since."""
     from matchweek.tracker import backups
 
-    kept = backups.restore(home_of(context), file)
-    print(f"Restored {file}." + (f" The database it replaced is now {kept}" if kept else ""))
+    print(*backups.restore(home_of(context), file), sep="\n")

@@ -1,43 +1,130 @@
-"""Safe copies of the database, and putting one back."""
+"""Safe copies of the database and the settings, what they hold, and putting one back."""
 
 import os
+import sqlite3
+import tempfile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from matchweek.errors import MatchweekError
-from matchweek.store.database import Database
+from matchweek.store.database import Database, revisions
+from matchweek.store.salvage import FORECAST_KEY, Salvaged, opened, salvage
 
 SIDE_FILES = ("-wal", "-shm", "-journal")
+SETTINGS_TABLE = "settings_file"  # only backups have it
 
 
-def back_up(database: Database, target: Path) -> Path:
-    """Write a copy, unless the database is damaged. `target` appears complete or not at all."""
+class Restored(NamedTuple):
+    settings: bytes | None  # the settings file as it was, if the backup holds one
+    salvaged: dict[Path, Salvaged]  # by the file that it came from
+
+
+def back_up(database: Database, settings_file: Path, target: Path) -> Path:
+    """Write a copy with the settings in it, unless the database is damaged. It appears complete or not at all."""
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{target.name}.partial")
-    _remove(partial)
+    remove(partial)
     try:
         database.verify()
+        partial.touch(mode=0o600)  # the settings may hold a password
         database.copy_to(partial)
-        with partial.open("rb+") as file:
-            os.fsync(file.fileno())
-        partial.replace(target)
+        with database.explained(partial), opened(partial) as copy:
+            copy.execute(f"DROP TABLE IF EXISTS {SETTINGS_TABLE}")
+            if settings_file.exists():
+                copy.execute(f"CREATE TABLE {SETTINGS_TABLE} AS SELECT ? AS content", [settings_file.read_bytes()])
+            copy.execute("PRAGMA wal_checkpoint")  # closing would do it too, but says nothing if the disk is full
+        _put_in_place(partial, target)
     finally:
-        _remove(partial)
+        remove(partial)
     return target
 
 
-def restore(database: Database, backup: Path, keep_as: Path) -> None:
-    """Put `backup` in the database's place. Whatever was there, even if damaged, is moved to `keep_as`."""
+def restore(database: Database, backup: Path, others: Sequence[Path], keep_as: Path) -> Restored:
+    """Put `backup` in the database's place. Whatever was there, even if damaged, is moved to `keep_as`.
+
+    What was published since is kept: from the database, and from those of `others` that have still more.
+    """
     source = Database(backup)
-    if source.revision() is None:
+    if (revision := source.revision()) is None:
         raise MatchweekError(f"{backup} is not a Matchweek backup")
-    staged = back_up(source, database.path.with_name(f"{database.path.name}.restored"))
-    keep_as.parent.mkdir(parents=True, exist_ok=True)
-    for suffix in (*SIDE_FILES, ""):
-        if (old := Path(f"{database.path}{suffix}")).exists():
-            old.replace(f"{keep_as}{suffix}")
-    staged.replace(database.path)
+    source.verify()
+    # Nobody else can read this folder, in which the copy is rid of the settings.
+    with tempfile.TemporaryDirectory(prefix=".restoring-", dir=database.path.parent) as folder:
+        staged = Database(Path(folder) / database.path.name)
+        source.copy_to(staged.path)
+        if revision != revisions()[-1]:
+            staged.migrate()
+        with staged.explained():
+            restored = Restored(_take_settings(staged.path), {})
+            if database.path.exists() and database.path.stat().st_size:
+                restored.salvaged[keep_as] = salvage(database.path, staged.path)
+            for other in others:
+                if is_ahead(other, staged.path):
+                    restored.salvaged[other] = salvage(other, staged.path)
+            with opened(staged.path) as connection:
+                connection.execute("PRAGMA wal_checkpoint")
+        keep_as.parent.mkdir(parents=True, exist_ok=True)
+        for suffix in (*SIDE_FILES, ""):
+            if (old := Path(f"{database.path}{suffix}")).exists():
+                old.replace(f"{keep_as}{suffix}")
+        _put_in_place(staged.path, database.path)
+    return restored
 
 
-def _remove(path: Path) -> None:
+def fullest_first(files: Iterable[Path]) -> list[Path]:
+    """Those that are readable Matchweek databases, ordered by their forecasts and passes, since dates can be wrong."""
+    sql = "SELECT (SELECT coalesce(max(id), 0) FROM forecast), (SELECT coalesce(max(id), 0) FROM pass)"
+    sizes = {file: (*rows[0], file.stat().st_mtime) for file in files if (rows := _ask(file, sql))}
+    return sorted(sizes, key=sizes.__getitem__, reverse=True)
+
+
+def last_live_forecast(file: Path) -> str | None:
+    """When the live forecast that was stored last was made. It has microseconds, so no other home has the same."""
+    rows = _ask(file, "SELECT made_at FROM forecast WHERE live ORDER BY id DESC LIMIT 1")
+    return str(rows[0][0]) if rows else None
+
+
+def has_forecast(file: Path, made_at: str) -> bool:
+    return bool(_ask(file, "SELECT 1 FROM forecast WHERE live AND made_at = ? ORDER BY id DESC LIMIT 1", made_at))
+
+
+def is_ahead(file: Path, of: Path) -> bool:
+    """Whether the last live forecast in one file is missing from another. It takes milliseconds."""
+    last = last_live_forecast(file)
+    return last is not None and not has_forecast(of, last)
+
+
+def is_covered(file: Path, by: Path) -> bool:
+    """Whether every live forecast in one file is known to be in another."""
+    sql = f"SELECT {FORECAST_KEY} FROM forecast WHERE live"
+    own = _ask(file, sql)
+    return own is not None and set(own) <= set(_ask(by, sql) or ())
+
+
+def remove(path: Path) -> None:
     for suffix in ("", *SIDE_FILES):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+def _ask(file: Path, sql: str, *values: object) -> list[Any] | None:
+    """The rows of a query, or None if the file cannot answer it."""
+    try:
+        with opened(file) as connection:
+            return connection.execute(sql, values).fetchall()
+    except sqlite3.DatabaseError:
+        return None
+
+
+def _take_settings(file: Path) -> bytes | None:
+    rows = _ask(file, f"SELECT content FROM {SETTINGS_TABLE}")
+    with opened(file) as connection:
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute(f"DROP TABLE IF EXISTS {SETTINGS_TABLE}")
+    return bytes(rows[0][0]) if rows else None
+
+
+def _put_in_place(draft: Path, target: Path) -> None:
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
+    draft.replace(target)

@@ -15,6 +15,7 @@ from matchweek.store.views import VIEW_NAMES
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 BUSY_SECONDS = 30
+LIVE = "had a live pass"  # the name of the note that tells a live database from a replay's
 RESTORE = "It has not been changed. Put a backup in its place with `matchweek restore`"
 
 
@@ -35,21 +36,21 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """One consistent view, which never waits for a writer."""
-        with self._explained(), Session(self._engine) as session:
+        with self.explained(), Session(self._engine) as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
         """One transaction. It takes the write lock at once: one that upgrades from reading fails without waiting."""
         engine = self._engine.execution_options(begin="BEGIN IMMEDIATE")
-        with self._explained(), Session(engine, expire_on_commit=False) as session, session.begin():
+        with self.explained(), Session(engine, expire_on_commit=False) as session, session.begin():
             yield session
 
     def revision(self) -> str | None:
         """The file's schema revision, or None if it has no tables yet."""
         if not self.path.exists():
             return None
-        with self._explained(), closing(self._connect()) as connection:
+        with self.explained(), closing(self._connect()) as connection:
             tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
             if not tables:
                 return None
@@ -65,7 +66,7 @@ class Database:
 
     def verify(self) -> None:
         """Read every page, and refuse a damaged file."""
-        with self._explained(), closing(self._connect()) as connection:
+        with self.explained(), closing(self._connect()) as connection:
             (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
         if verdict != "ok":
             raise StorageError(f"{self.path} is damaged ({' '.join(verdict.split())}). {RESTORE}")
@@ -74,7 +75,7 @@ class Database:
         from alembic import command
         from alembic.config import Config
 
-        with self._explained():
+        with self.explained():
             with closing(self._connect()) as raw:
                 raw.execute("PRAGMA journal_mode = WAL")
             # Altering a table drops the original, which foreign keys would forbid.
@@ -88,7 +89,7 @@ class Database:
 
     def copy_to(self, target: Path) -> None:
         """A consistent copy, commits still in the write-ahead log included."""
-        with self._explained(target), closing(self._connect()) as source, closing(sqlite3.connect(target)) as copy:
+        with self.explained(target), closing(self._connect()) as source, closing(sqlite3.connect(target)) as copy:
             source.backup(copy)
 
     def _connect(self) -> sqlite3.Connection:
@@ -109,7 +110,8 @@ class Database:
         return engine
 
     @contextmanager
-    def _explained(self, path: Path | None = None) -> Iterator[None]:
+    def explained(self, path: Path | None = None) -> Iterator[None]:
+        """Turn SQLite's errors into ones that a user can act on. `path` is the file being written, if another."""
         path = path or self.path
         try:
             yield

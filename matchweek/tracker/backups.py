@@ -1,10 +1,12 @@
-"""Backups: weekly by the pass, and on request."""
+"""Backups: weekly by the pass, and on request; and restoring one."""
 
 import datetime as dt
 import logging
+import os
 from pathlib import Path
 
 from matchweek.errors import UsageError
+from matchweek.report.wording import counted, listed
 from matchweek.store import backups
 from matchweek.tracker.home import Home
 
@@ -15,40 +17,72 @@ WEEKLY_KEPT = 4
 
 
 def weekly_backups(home: Home) -> dict[dt.date, Path]:
-    """Oldest first."""
-    files = sorted((home.path / "backups").glob("weekly-[12][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9].db"))
+    """The weekly backups by their day, oldest first."""
+    files = sorted(home.backups.glob("weekly-[12][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9].db"))
     return {dt.date.fromisoformat(file.stem.removeprefix("weekly-")): file for file in files}
 
 
 def back_up_if_due(home: Home) -> None:
-    today = home.today()
-    if not home.live or any(abs(today - day) < EVERY for day in weekly_backups(home)):
+    """Make the week's backup and delete the surplus ones, except any with a live forecast that the new one lacks."""
+    today, earlier = home.today(), weekly_backups(home)
+    if not home.live or any(abs(today - day) < EVERY for day in earlier):
         return
-    made = backups.back_up(home.database, home.path / "backups" / f"weekly-{today}.db")
+    made = backups.back_up(home.database, home.settings_file, home.backups / f"weekly-{today}.db")
     log.info("Backed up to %s", made)
-    for old in [file for file in weekly_backups(home).values() if file != made][: 1 - WEEKLY_KEPT]:
-        old.unlink()
+    # One that a wrong clock dated in the future goes first, or it would pass for the latest.
+    for day in sorted(earlier, key=lambda day: (day < today, day))[: 1 - WEEKLY_KEPT]:
+        if backups.is_covered(earlier[day], by=made):
+            backups.remove(earlier[day])
+        else:
+            kept = earlier[day].replace(_unused(home.backups / f"kept-{day}.db"))
+            log.warning("%s is damaged or has forecasts that the database lacks, so it is kept for good", kept)
 
 
 def back_up(home: Home, target: Path | None = None) -> Path:
-    """Copy the database to a new file. Like any reader, this does not wait for a pass."""
+    """Copy the database and the settings to a new file. Like any reader, this does not wait for a pass."""
     name = f"matchweek-{home.now():%Y-%m-%d-%H%M%S}.db"
     if target is None or target.is_dir():
-        target = _unused((target or home.path / "backups") / name)
+        target = _unused((target or home.backups) / name)
     elif target.exists():
         raise UsageError(f"{target} exists already; a backup replaces nothing")
     with home.read():
-        return backups.back_up(home.database, target)
+        return backups.back_up(home.database, home.settings_file, target)
 
 
-def restore(home: Home, backup: Path) -> Path | None:
-    """Returns where the replaced database was put, if there was one."""
-    if not backup.is_file():
-        raise UsageError(f"{backup} is not a file")
+def restore(home: Home, given: Path) -> list[str]:
+    """Put a backup in the database's place, and return what was done as lines for the user.
+
+    A relative path is looked for from the working folder, then the home, then its backups.
+    """
+    backup = next((path for path in (given, home.path / given, home.backups / given) if path.is_file()), None)
+    if backup is None:
+        known = ", ".join(file.name for file in home.backup_files())
+        raise UsageError(f"{given} is not a file" + (f". {home.backups} has {known}" if known else ""))
     with home.exclusive():
-        kept = _unused(home.path / "backups" / f"replaced-{home.now():%Y-%m-%d-%H%M%S}.db")
-        backups.restore(home.database, backup, kept)
-    return kept if kept.exists() else None
+        replaced = _unused(home.backups / f"replaced-{home.now():%Y-%m-%d-%H%M%S}.db")
+        restored = backups.restore(home.database, backup, home.backup_files(), replaced)
+        home.seal()
+        lines = [f"Restored {backup}." + (f" The database it replaced is now {replaced}" if replaced.exists() else "")]
+        for file, kept in restored.salvaged.items():
+            counts = {"forecast": kept.forecasts, "issue": kept.issues, "sent email": kept.deliveries}
+            if found := [counted(count, noun) for noun, count in counts.items() if count]:
+                lines.append(f"Kept {listed(found)} from {file.name}.")
+            if kept.unreadable:
+                lines.append(f"The {listed(kept.unreadable)} in {file.name} could not be read.")
+        return lines + _restore_settings(home, restored.settings)
+
+
+def _restore_settings(home: Home, content: bytes | None) -> list[str]:
+    """Put back a settings file that is lost. One that differs stays, since it may know of a reader who has left."""
+    present = home.settings_file.read_bytes() if home.settings_file.exists() else b""
+    if not content or content == present:
+        return []
+    target = _unused(home.backups / "settings-from-backup.toml") if present else home.settings_file
+    with open(target, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        file.write(content)
+    if present:
+        return [f"Your settings are unchanged. The backup's differ, and are now in {target}"]
+    return [f"Restored the settings to {target}"]
 
 
 def _unused(path: Path) -> Path:

@@ -1,7 +1,6 @@
 """From what users type to stored leagues, seasons and clubs."""
 
 import datetime as dt
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -28,17 +27,19 @@ class FoundClub(NamedTuple):
 @contextmanager
 def reading(home: Home) -> Iterator[Session]:
     """A view for queries. The first one after an upgrade of the rating code regenerates the ratings."""
-    while True:
+
+    def is_current() -> bool:
         with home.read() as session:
-            if ratings.is_current(session):
-                yield session
-                return
-        if home.is_busy:  # a writer sees to it as its first step
-            time.sleep(0.1)
-        else:
-            real = home if home.live or home.is_writing else Home(home.path)
-            with real.writing():
-                catch_up(real)
+            return ratings.is_current(session)
+
+    def regenerate() -> None:
+        real = home if home.live or home.is_writing else Home(home.path)
+        with real.writing(wait=False):
+            catch_up(real)
+
+    home.upgrade_for_query(is_current, regenerate)
+    with home.read() as session:
+        yield session
 
 
 def stored_leagues(session: Session, asked: Sequence[str] = ()) -> list[League]:

@@ -52,7 +52,7 @@ def scored_forecasts(session: Session, leagues: Sequence[League], now: dt.dateti
         if match.status is Status.PLAYED and result_known_at(match) <= now:
             deadline = forecast_deadline(match)
             if in_time := [each for each in record.get(match.id, []) if each.live and each.made_at < deadline]:
-                scored.append(Scored(match, in_time[-1]))
+                scored.append(Scored(match, max(reversed(in_time), key=lambda each: each.made_at)))
     return scored
 
 

@@ -1,0 +1,207 @@
+"""Copying what was published (forecasts, season odds, issues and deliveries) from one database file into another.
+
+Ids mean nothing across files: each hands out its own after the two part. So a club is found by its spellings, a match
+by its season and pairing, and a model by its weights. The source may be damaged or of another format, so it is read
+with plain SQL, a part at a time, and only the columns that both files have are copied.
+"""
+
+import datetime as dt
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from matchweek.football.records import Match, Stage
+from matchweek.football.resolving import carry_ids
+from matchweek.store.database import LIVE
+from matchweek.store.rows import marks
+
+Row = dict[str, Any]
+
+# Tells one forecast from another in any file.
+FORECAST_KEY = "made_at, inputs, level"
+
+
+class Salvaged(NamedTuple):
+    forecasts: int = 0
+    issues: int = 0
+    deliveries: int = 0
+    unreadable: tuple[str, ...] = ()  # the parts that the source could not give
+
+
+class _SourceError(Exception):
+    """The source is damaged, or lacks a table or a row that it should have."""
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[sqlite3.Connection]:
+    """A plain connection to a file that exists."""
+    with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, isolation_level=None)) as connection:
+        yield connection
+
+
+def salvage(source: Path, target: Path) -> Salvaged:
+    """Add to `target` what was published in `source` alone. A replay's file adds nothing to a live one."""
+    with opened(source) as theirs, opened(target) as ours:
+        copier, unreadable = _Copier(theirs, ours), []
+
+        def attempt(part: str, copy: Callable[[], int]) -> int:
+            ours.execute("BEGIN IMMEDIATE")
+            try:
+                count = copy()
+            except _SourceError:
+                ours.execute("ROLLBACK")
+                unreadable.append(part)
+                return 0
+            ours.execute("COMMIT")
+            return count
+
+        if copier.is_replay_into_live():
+            return Salvaged()
+        attempt("notes", copier.live_note)
+        attempt("season odds", copier.season_odds)
+        forecasts = attempt("forecasts", copier.forecasts)
+        issues, deliveries = attempt("issues", copier.issues), attempt("deliveries", copier.deliveries)
+        return Salvaged(forecasts, issues, deliveries, tuple(unreadable))
+
+
+def _rows(connection: sqlite3.Connection, sql: str, *values: object) -> Iterator[Row]:
+    cursor = connection.execute(sql, values)
+    names = [name for name, *_ in cursor.description]
+    return (dict(zip(names, row, strict=True)) for row in cursor)
+
+
+def _as_match(row: Row, home: int, away: int) -> Match:
+    day = dt.date.fromisoformat(row["date"])
+    return Match(row["id"], row["league"], row["season"], day, home, away, stage=Stage(row["stage"]))
+
+
+class _Copier:
+    def __init__(self, source: sqlite3.Connection, target: sqlite3.Connection) -> None:
+        self._source, self._target = source, target
+
+    def is_replay_into_live(self) -> bool:
+        sql = "SELECT * FROM note WHERE name = ?"
+        try:
+            return not any(self._read(sql, LIVE)) and any(_rows(self._target, sql, LIVE))
+        except _SourceError:
+            return False
+
+    def live_note(self) -> int:
+        return len([self._insert("note", row) for row in self._read("SELECT * FROM note WHERE name = ?", LIVE)])
+
+    def forecasts(self) -> int:
+        held = set(self._target.execute(f"SELECT {FORECAST_KEY} FROM forecast"))
+        rows = self._read("SELECT * FROM forecast ORDER BY id")
+        new = [row for row in rows if (row["made_at"], row["inputs"], row["level"]) not in held]
+        models = {model: self._model(model) for model in sorted({row["model_id"] for row in new})}
+        matches = self._matches({row["match_id"] for row in new})
+        for row in new:
+            ids = {"id": None, "match_id": matches[row["match_id"]], "model_id": models[row["model_id"]]}
+            self._insert("forecast", row | ids)
+        return sum(row["best"] for row in new)
+
+    def season_odds(self) -> int:
+        """Copy the weeks that were published at the time. They take the place of any worked out afterwards."""
+        weeks = "SELECT DISTINCT league, season, week FROM season_outlook WHERE kind != 'reconstructed'"
+        of_week = "FROM season_outlook WHERE league = ? AND season = ? AND week = ?"
+        new = {tuple(row.values()) for row in self._read(weeks)} - set(self._target.execute(weeks))
+        clubs: dict[tuple[int, str, int], int] = {}
+        for week in sorted(new):
+            self._target.execute(f"DELETE {of_week}", week)
+            for row in self._read(f"SELECT * {of_week}", *week):
+                if (key := (row["club_id"], row["league"], row["season"])) not in clubs:
+                    clubs[key] = self._club(*key)
+                self._insert("season_outlook", row | {"club_id": clubs[key]})
+        return len(new)
+
+    def issues(self) -> int:
+        held = {week for (week,) in self._target.execute("SELECT week FROM issue")}
+        return len([self._insert("issue", row) for row in self._read("SELECT * FROM issue") if row["week"] not in held])
+
+    def deliveries(self) -> int:
+        """Copy each delivery that got further than in the target. Returns how many of them were sent."""
+
+        def progress(row: Row) -> tuple[bool, int]:
+            return row["sent_at"] is not None, row["attempts"]
+
+        held = {(row["week"], row["reader"]): progress(row) for row in _rows(self._target, "SELECT * FROM delivery")}
+        rows = self._read("SELECT * FROM delivery")
+        new = [row for row in rows if progress(row) > held.get((row["week"], row["reader"]), (False, 0))]
+        for row in new:
+            self._insert("delivery", row)
+        return sum(row["sent_at"] is not None for row in new)
+
+    def _model(self, model_id: int) -> int:
+        model = self._one("model", model_id)
+        sql = "SELECT id FROM model WHERE created_at = ? AND weights = ?"
+        same = self._target.execute(sql, (model["created_at"], model["weights"])).fetchone()
+        return int(same[0]) if same else self._insert("model", model | {"id": None})
+
+    def _matches(self, match_ids: set[int]) -> dict[int, int]:
+        """The target's id for each of these matches of the source.
+
+        One that the target lacks is added as withdrawn. It keeps that id when a source lists it again.
+        """
+        wanted = {each: self._one("league_match", each) for each in match_ids}
+        present = {each: row["replaced_by"] or each for each, row in wanted.items()}
+        of_season = "SELECT * FROM league_match WHERE league = ? AND season = ? AND replaced_by IS NULL"
+        merged = dict(self._target.execute("SELECT id, coalesce(merged_into, id) FROM club"))
+        ids, needed = {}, set(present.values())
+        for season in sorted({(row["league"], row["season"]) for row in wanted.values()}):
+            # The whole season is paired off, so that a second meeting of two clubs is not taken for their first.
+            theirs = [row for row in self._read(of_season, *season) if row["id"] in needed or not row["withdrawn"]]
+            sides = sorted({row[side] for row in theirs for side in ("home_id", "away_id")})
+            clubs = {club: self._club(club, *season) for club in sides}
+            ours = [
+                _as_match(row, merged[row["home_id"]], merged[row["away_id"]])
+                for row in _rows(self._target, of_season, *season)
+            ]
+            listed = [_as_match(row | {"id": 0}, clubs[row["home_id"]], clubs[row["away_id"]]) for row in theirs]
+            for row, match in zip(theirs, carry_ids(ours, listed), strict=True):
+                if row["id"] in needed:
+                    added = row | {"id": None, "home_id": match.home, "away_id": match.away, "withdrawn": True}
+                    ids[row["id"]] = match.id or self._insert("league_match", added)
+        if needed - ids.keys():
+            raise _SourceError
+        return {each: ids[present[each]] for each in match_ids}
+
+    def _club(self, club_id: int, league: str, season: int) -> int:
+        """The target's club with one of this club's spellings, by preference one of that season. Added if missing."""
+        club = self._one("club", club_id)
+        if club["merged_into"]:
+            club = self._one("club", club["merged_into"])
+        spellings = list(self._read("SELECT * FROM spelling WHERE club_id = ?", club["id"]))
+        keys = [row["key"] for row in spellings]
+        sql = f"""SELECT id FROM club WHERE country = ? AND merged_into IS NULL
+                  AND (name = ? OR id IN (SELECT club_id FROM spelling WHERE key IN ({marks(keys)})))
+                  ORDER BY EXISTS (SELECT 1 FROM league_match WHERE league = ? AND season = ?
+                                   AND club.id IN (home_id, away_id)) DESC, name = ? DESC"""
+        values = (club["country"], club["name"], *keys, league, season, club["name"])
+        if same := self._target.execute(sql, values).fetchone():
+            return int(same[0])
+        added = self._insert("club", club | {"id": None})
+        for row in spellings:
+            self._insert("spelling", row | {"club_id": added})
+        return added
+
+    def _read(self, sql: str, *values: object) -> Iterator[Row]:
+        try:
+            yield from _rows(self._source, sql, *values)
+        except sqlite3.DatabaseError as error:
+            raise _SourceError from error
+
+    def _one(self, table: str, row_id: int) -> Row:
+        for row in self._read(f"SELECT * FROM {table} WHERE id = ?", row_id):
+            return row
+        raise _SourceError
+
+    def _insert(self, table: str, row: Row) -> int:
+        """Store a row in place of any with its key, and return its id."""
+        columns = [name for _, name, *_ in self._target.execute(f"PRAGMA table_info({table})") if name in row]
+        sql = f"REPLACE INTO {table} ({', '.join(columns)}) VALUES ({marks(columns)})"
+        try:
+            return self._target.execute(sql, [row[name] for name in columns]).lastrowid or 0
+        except sqlite3.IntegrityError as error:
+            raise _SourceError from error
