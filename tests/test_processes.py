@@ -1,6 +1,7 @@
 """Faults against real processes."""
 
 import datetime as dt
+import os
 import random
 import resource
 import shutil
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from matchweek.daemon.loop import Daemon
 from tests import world
 from tests.program import Program
 from tests.server import Server
@@ -140,6 +142,43 @@ def test_sigterm_during_a_pass_ends_both_processes_cleanly(filled, stalled, undi
     stalled.release.set()
     filled("run", "--once")
     assert outcome(filled) == undisturbed[1]
+
+
+def test_the_pass_ends_when_its_daemon_is_killed(filled, stalled):
+    daemon = filled.start("run")
+    try:
+        assert stalled.reached.wait(PATIENCE)
+    finally:
+        daemon.kill()
+    finish(daemon)  # reads standard error to its end, which comes only when the pass has ended too
+    assert "interrupted" in filled("status", status=1).out
+
+
+def test_mending_the_settings_or_a_secret_ends_the_wait_after_a_failure(matchweek, tmp_path, monkeypatch, caplog):
+    started, popen = [], subprocess.Popen
+
+    def failing_pass(command, **options):
+        started.append(command)
+        return popen(["false"], **options)
+
+    def passes_in_two_ticks():
+        started.clear()
+        daemon.tick()
+        daemon.tick()
+        return len(started)
+
+    monkeypatch.setattr(subprocess, "Popen", failing_pass)
+    daemon = Daemon(matchweek.opened())
+    assert passes_in_two_ticks() == 1
+    for typo in ({"top": "legues = []"}, {"leagues": ["englnad-1"]}):
+        matchweek.configure(**typo)
+        assert passes_in_two_ticks() == 0
+    assert "legues" in caplog.text and "englnad" in caplog.text
+    matchweek.configure(tables=f'token_file = "{tmp_path / "token"}"')
+    os.utime(matchweek.home / "matchweek.toml", (0, 0))  # as when an older copy is moved back
+    assert passes_in_two_ticks() == 1
+    (tmp_path / "token").write_text("mended")
+    assert passes_in_two_ticks() == 1
 
 
 def test_queries_answer_during_a_pass_and_an_import_waits_its_turn(filled, stalled, tmp_path):

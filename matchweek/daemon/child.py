@@ -2,7 +2,9 @@
 
 import datetime as dt
 import logging
+import os
 import sys
+import threading
 
 from matchweek.errors import MatchweekError
 from matchweek.tracker.home import Home
@@ -25,5 +27,18 @@ def main(path: str, now: str | None = None) -> int:
     return int(bool(outcome.failures))
 
 
+def end_with_daemon() -> None:
+    """Exit as soon as standard input closes. It is a pipe from the daemon, so it closes however that dies."""
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # on Windows, a pending read of stdin blocks the loading of libraries
+
+    def watch() -> None:
+        os.read(pipe, 1)
+        os._exit(1)  # a pass can be ended at any point: the next one carries on
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 if __name__ == "__main__":
+    end_with_daemon()
     sys.exit(main(*sys.argv[1:]))

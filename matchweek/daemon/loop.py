@@ -26,6 +26,13 @@ LONGEST_PASS_SECONDS = 3 * 3600
 GRACE_SECONDS = 3
 
 
+def _settings_stamp(home: Home) -> list[object]:
+    """What changes when the settings or a secret's file is edited. Raises UsageError while a setting is wrong."""
+    _ = home.followed, home.regulations
+    files = [home.settings_file, *home.settings.secret_files]
+    return [home.settings, *(file.exists() and file.stat().st_mtime_ns for file in files)]
+
+
 class Daemon:
     def __init__(self, home: Home) -> None:
         self._home = home
@@ -33,7 +40,7 @@ class Daemon:
         self._child: subprocess.Popen[bytes] | None = None
         self._spawning = threading.Lock()
         self._not_before = 0.0
-        self._started = False
+        self._settings_used: list[object] | None = None  # by the last pass
         self._last_said = ""
 
     def run(self) -> None:
@@ -65,14 +72,16 @@ class Daemon:
         log.info("Stopped")
 
     def tick(self) -> None:
-        """Run a pass if one is due, and one at the start in any case."""
-        if time.monotonic() < self._not_before:
-            return
+        """Run a pass if one is due, and in any case at the start and after each edit of the settings."""
         gc.collect()  # the last tick's database engine is full of cycles, and little else here would set it off
         home = Home(self._home.path, self._home.set_clock)  # anew, to pick up edited settings
         try:
-            if not self._started or next_pass(home) <= home.now():
-                self._started = True
+            settings = _settings_stamp(home)
+            edited = settings != self._settings_used
+            if not edited and time.monotonic() < self._not_before:
+                return
+            if edited or next_pass(home) <= home.now():
+                self._settings_used = settings
                 self._run_pass(home)
             if not self._stopping.is_set():
                 self._say(logging.INFO, f"Next pass at {next_pass(home).astimezone(home.settings.timezone):%a %H:%M}")
@@ -90,15 +99,15 @@ class Daemon:
             if self._stopping.is_set():
                 return
             command = [sys.executable, "-P", "-m", "matchweek.daemon.child", os.fspath(home.path), *clock]
-            self._child = child = subprocess.Popen(command, stdin=subprocess.DEVNULL)
-        try:
-            child.wait(LONGEST_PASS_SECONDS)
-        except subprocess.TimeoutExpired:
-            log.error("The pass has run for %d hours and is being ended", LONGEST_PASS_SECONDS // 3600)
-            self._end_child()
-        if child.returncode:
-            # It may have failed before it could record anything, as on a full disk.
-            self._not_before = time.monotonic() + RETRY.total_seconds()
+            self._child = child = subprocess.Popen(command, stdin=subprocess.PIPE)  # see `child.end_with_daemon`
+        with child:
+            try:
+                child.wait(LONGEST_PASS_SECONDS)
+            except subprocess.TimeoutExpired:
+                log.error("The pass has run for %d hours and is being ended", LONGEST_PASS_SECONDS // 3600)
+                self._end_child()
+        # A pass may fail before it can record anything, as on a full disk.
+        self._not_before = time.monotonic() + RETRY.total_seconds() if child.returncode else 0.0
         if child.returncode < 0 and not self._stopping.is_set():
             log.error("The pass was ended by signal %d; the next one carries on from there", -child.returncode)
 
