@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.football.leagues import catalogue, find_league
+from matchweek.football.leagues import catalogue, find_league, forecast_deadline, result_known_at
 from matchweek.football.names import fold
 from matchweek.football.records import Claim, Listing, Match, Source, Stage, Status
 from matchweek.sources.document import MAX_GOALS
@@ -35,8 +35,10 @@ def correct(home: Home, which: Which, result: str, *, awarded: bool = False) -> 
             ids = {each.key: each.club for each in clubs.spellings(session, catalogue()[match.league].country)}
         day = which.date if which.date and not match.has_result else match.date
         title = f"{names[match.home]} v {names[match.away]} on {day}"
-        if said and said.has_result and day > catalogue()[match.league].day(home.now()):
-            raise UsageError(f"{title} is still to come; if it was played earlier, give its day with --date")
+        if said and said.has_result:
+            _refuse_if_unfinished(
+                home, match._replace(date=day, kickoff=match.kickoff if day == match.date else None), title
+            )
         if not catalogue()[match.league].could_hold(match.season, day):
             raise UsageError(f"{day} is outside that season")
 
@@ -59,6 +61,15 @@ def correct(home: Home, which: Which, result: str, *, awarded: bool = False) -> 
     if said is None:
         return f"{title} follows the sources again."
     return f"{title} is now {f'{said.home_goals}-{said.away_goals}, ' if said.has_result else ''}{said.status}."
+
+
+def _refuse_if_unfinished(home: Home, match: Match, title: str) -> None:
+    """Refuse a score that tables and ratings would not count yet."""
+    now, ends = home.now(), result_known_at(match)
+    if now < forecast_deadline(match):
+        raise UsageError(f"{title} is still to come; if it was played on an earlier day, give that with --date")
+    if now < ends:
+        raise UsageError(f"{title} is under way; give its score from {ends.astimezone(home.settings.timezone):%H:%M}")
 
 
 def _parse(result: str, *, awarded: bool) -> Claim | None:
