@@ -27,13 +27,13 @@ lint: .venv/installed-dev
 lock: .venv/installed-dev
 	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > requirements.lock
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+# With this rule, a .venv whose Python has gone counts as out of date.
+$(BIN)/python:
 
-.venv/installed: pyproject.toml requirements.lock | $(BIN)/pip
-	$(BIN)/pip install --constraint requirements.lock --editable .
-	touch $@
+.venv/installed: pyproject.toml requirements.lock $(BIN)/python
+	@$(PYTHON) install.py
+	@touch $@
 
-.venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
-	$(BIN)/pip install --constraint requirements.lock --editable '.[dev,papers]'
-	touch $@ .venv/installed
+.venv/installed-dev: pyproject.toml requirements.lock $(BIN)/python
+	@$(PYTHON) install.py --dev
+	@touch $@ .venv/installed

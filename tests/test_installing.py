@@ -1,18 +1,131 @@
-"""The installed package runs away from the checkout. These need the package index, for the build backend."""
+"""Installing: what `make` and install.py do on each system, and that the package runs away from the checkout."""
 
 import os
+import platform
+import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.specifiers import SpecifierSet
+
+import install
 
 ROOT = Path(__file__).parent.parent
+# Stands in for a Python of some version. It makes a .venv of itself, and only writes down what pip is asked.
+STAND_IN = """#!/bin/sh
+case "$*" in
+    -c*) echo {version} ;;
+    "-m venv --clear "*) /bin/rm -rf "$4"; /bin/mkdir -p "$4/bin"; : > "$4/pyvenv.cfg"; /bin/cp "$0" "$4/bin/python" ;;
+    "-m pip "*) echo "{version} $*" >> pip.log; case "$*" in *unreachable*) exit 1 ;; esac ;;
+    install.py) exec {real} -c "import install, sys; sys.executable = '$0'; install.main()" ;;
+esac
+"""
+
+
+class Checkout:
+    """A copy of the files that install Matchweek, on a machine with only stand-in Pythons."""
+
+    def __init__(self, path):
+        self.path, self.venv = path, path / ".venv"
+        for name in ("Makefile", "install.py", "pyproject.toml", "requirements.lock"):
+            shutil.copy(ROOT / name, path)
+        (path / "bin").mkdir()
+        (path / "bin" / "touch").symlink_to(shutil.which("touch"))
+
+    def add_python(self, version, name="bin/python3"):
+        (file := self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(STAND_IN.format(version=version, real=sys.executable))
+        file.chmod(0o755)
+
+    def make(self, *variables):
+        """The outcome of `make install`, and what pip was asked."""
+        (log := self.path / "pip.log").write_text("")
+        command, environment = [shutil.which("make"), "install", *variables], {"PATH": str(self.path / "bin")}
+        done = subprocess.run(command, cwd=self.path, env=environment, capture_output=True, text=True, check=False)
+        return done, log.read_text().splitlines()
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    if sys.platform != "linux":
+        pytest.skip("only Linux takes PyTorch from an index of its own")
+    return Checkout(tmp_path)
+
+
+def test_the_cpu_build_of_torch_is_installed_first_and_once(checkout):
+    checkout.add_python("3.12")
+    done, (torch, rest) = checkout.make()
+    assert done.returncode == 0 and "--constraint requirements.lock" in torch
+    assert "--no-deps --index-url https://download.pytorch.org/whl/cpu --retries 0" in torch
+    assert rest == "3.12 -m pip install --constraint requirements.lock --editable ."
+    assert checkout.make()[1] == []
+
+
+@pytest.mark.parametrize(("index", "tries"), [("http://127.0.0.1/unreachable", 1), ("", 0)])
+def test_without_that_index_pips_own_serves(checkout, index, tries):
+    checkout.add_python("3.12")
+    done, asked = checkout.make(f"TORCH_INDEX={index}")
+    assert done.returncode == 0 and len(asked) == tries + 1 and asked[-1].endswith("lock --editable .")
+
+
+@pytest.mark.parametrize("version", ["3.10", "3.15"])
+def test_an_unsuitable_python_is_named_before_anything_is_made_or_another_is_found(checkout, version):
+    checkout.add_python(version)
+    done, asked = checkout.make()
+    assert done.returncode and done.stderr.startswith(f"Matchweek needs Python 3.11 to 3.14, and this is {version}.")
+    assert asked == [] and not checkout.venv.exists()
+    checkout.add_python("3.13", "bin/python3.13")
+    assert checkout.make()[1][-1].startswith("3.13 ")
+
+
+@pytest.mark.parametrize("fault", ["unsuitable", "gone"])
+def test_a_venv_whose_python_will_not_do_is_made_anew(checkout, fault):
+    checkout.add_python("3.12")
+    checkout.make()
+    if fault == "unsuitable":
+        checkout.add_python("3.15", ".venv/bin/python")
+        (checkout.venv / "installed").unlink()
+    else:
+        (checkout.venv / "bin" / "python").unlink()
+        (checkout.venv / "bin" / "python").symlink_to(checkout.path / "gone")
+    assert checkout.make()[1][-1].startswith("3.12 ")
+
+
+def test_a_folder_that_is_no_venv_is_not_cleared(checkout):
+    checkout.add_python("3.12")
+    checkout.venv.mkdir()
+    (checkout.venv / "notes.txt").touch()
+    assert "left alone" in checkout.make()[0].stderr and (checkout.venv / "notes.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "macos", "named"),
+    [
+        ("Darwin", "x86_64", "15.1", "Darwin on x86_64"),
+        ("Darwin", "arm64", "13.6", "macOS 13.6"),
+        ("Windows", "ARM64", "", "Windows on ARM64"),
+        ("Linux", "armv7l", "", "Linux on armv7l"),
+    ],
+)
+def test_a_system_without_pytorch_is_named(monkeypatch, system, machine, macos, named):
+    for name, value in {"system": system, "machine": machine, "mac_ver": (macos,)}.items():
+        monkeypatch.setattr(platform, name, lambda value=value: value)
+    with pytest.raises(SystemExit, match=f"This is .*{named}"):
+        install.check_system()
+
+
+def test_the_installer_and_the_package_accept_the_same_pythons():
+    accepted = SpecifierSet(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"])
+    assert tuple(accepted.filter(f"3.{minor}" for minor in range(6, 30))) == install.PYTHONS
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("way", ["wheel", "git"])
 def test_the_demo_runs_once_installed(tmp_path, way):
+    """This needs the package index, for the build backend."""
     source = f"git+{ROOT.as_uri()}"
     if way == "wheel":
         subprocess.run([sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT], check=True)
