@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
+LOCK = "requirements.lock"
 VENV = ROOT / ".venv"
 VENV_PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # The Pythons and the systems that the locked PyTorch is built for.
@@ -67,17 +68,20 @@ def make_venv() -> None:
 
 
 def pip_install(*arguments: str) -> None:
-    command = [str(VENV_PYTHON), "-m", "pip", "install", "--constraint", "requirements.lock", *arguments]
-    subprocess.check_call(command, cwd=str(ROOT))
+    subprocess.check_call([str(VENV_PYTHON), "-m", "pip", "install", *arguments], cwd=str(ROOT))
 
 
 def install_cpu_torch(index: str) -> None:
     """Install PyTorch alone from this index, giving it one short try."""
+    torch = next(line for line in (ROOT / LOCK).read_text().split() if line.startswith("torch=="))
     one_try = ("--retries", "0", "--timeout", str(TORCH_INDEX_SECONDS), "--disable-pip-version-check")
     try:
-        pip_install("--no-deps", "--index-url", index, *one_try, "torch")
+        pip_install("--no-deps", "--index-url", index, *one_try, torch)
     except subprocess.CalledProcessError:
-        print(f"PyTorch's CPU build cannot be had from {index}. Going on with pip's own index.", flush=True)
+        print(
+            f"{index} did not answer with PyTorch's CPU build. Going on with pip's own, which may be larger.",
+            flush=True,
+        )
 
 
 def main() -> None:
@@ -90,7 +94,7 @@ def main() -> None:
         make_venv()
         if torch_index and platform.system() == "Linux":
             install_cpu_torch(torch_index)
-        pip_install("--editable", ".[dev,papers]" if options.dev else ".")
+        pip_install("--constraint", LOCK, "--editable", ".[dev,papers]" if options.dev else ".")
     except subprocess.CalledProcessError as error:
         sys.exit(error.returncode)  # the command has said why
 

@@ -158,6 +158,15 @@ def test_restoring_an_older_backup_keeps_what_was_published_since(program, origi
     assert sorted(scored) == sorted(game[1:4] for game in (*OLD[-6:], *NEW[:6]))
 
 
+def test_a_delivery_that_only_another_backup_holds_is_kept(program):
+    program.sql("INSERT INTO delivery SELECT week, 'bob@example.org', 1, sent_at, sent_at, NULL, 0 FROM delivery")
+    before = published(program)
+    program("backup")
+    lose_database(program, "missing")
+    assert "Kept 2 sent emails from matchweek-" in program("restore", weekly(program, SECOND)).out
+    assert published(program) == before
+
+
 def test_forecasts_stay_with_their_matches_where_the_two_files_gave_out_other_ids(
     program, original, tmp_path, monkeypatch
 ):

@@ -58,7 +58,7 @@ def checkout(tmp_path):
 def test_the_cpu_build_of_torch_is_installed_first_and_once(checkout):
     checkout.add_python("3.12")
     done, (torch, rest) = checkout.make()
-    assert done.returncode == 0 and "--constraint requirements.lock" in torch
+    assert done.returncode == 0 and torch.split()[-1].startswith("torch==2.")
     assert "--no-deps --index-url https://download.pytorch.org/whl/cpu --retries 0" in torch
     assert rest == "3.12 -m pip install --constraint requirements.lock --editable ."
     assert checkout.make()[1] == []

@@ -43,7 +43,7 @@ def back_up(database: Database, settings_file: Path, target: Path) -> Path:
 def restore(database: Database, backup: Path, others: Sequence[Path], keep_as: Path) -> Restored:
     """Put `backup` in the database's place. Whatever was there, even if damaged, is moved to `keep_as`.
 
-    What was published since is kept: from the database, and from those of `others` that have still more.
+    What was published since is kept: from the database, and from `others` in case that is lost.
     """
     source = Database(backup)
     if (revision := source.revision()) is None:
@@ -60,8 +60,7 @@ def restore(database: Database, backup: Path, others: Sequence[Path], keep_as: P
             if database.path.exists() and database.path.stat().st_size:
                 restored.salvaged[keep_as] = salvage(database.path, staged.path)
             for other in others:
-                if is_ahead(other, staged.path):
-                    restored.salvaged[other] = salvage(other, staged.path)
+                restored.salvaged[other] = salvage(other, staged.path)
             with opened(staged.path) as connection:
                 connection.execute("PRAGMA wal_checkpoint")
         keep_as.parent.mkdir(parents=True, exist_ok=True)
