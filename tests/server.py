@@ -1,7 +1,10 @@
 """A loopback web server that stands in for the sources."""
 
+import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from matchweek.tracker.home import Home
 
 
 class Server(ThreadingHTTPServer):
@@ -12,6 +15,8 @@ class Server(ThreadingHTTPServer):
         self.folder = folder
         self.files = {}
         self.fault = None  # answers every request while it is set
+        self.clock = lambda: Home().now()  # for the Date header; it agrees with the program unless a test sets it
+        self.statuses = []
         self.requests = []
         self.headers = []
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -38,11 +43,19 @@ class Handler(BaseHTTPRequestHandler):
             answer = (server.folder / path).read_bytes()
         if callable(answer):
             answer(self)
+        elif answer is None:
+            self.respond(404)
         else:
-            self.respond(404 if answer is None else 200, answer or "")
+            etag = f'"{hashlib.sha256(answer.encode() if isinstance(answer, str) else answer).hexdigest()}"'
+            unchanged = self.headers["If-None-Match"] == etag
+            self.respond(304 if unchanged else 200, "" if unchanged else answer, {"ETag": etag})
+
+    def date_time_string(self, timestamp=None):
+        return super().date_time_string(self.server.clock().timestamp())
 
     def respond(self, status, body="", headers=None):
         body = body.encode() if isinstance(body, str) else body
+        self.server.statuses.append(status)
         self.send_response(status)
         for name, value in {"Content-Length": len(body), **(headers or {})}.items():
             if value is not None:

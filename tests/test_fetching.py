@@ -9,6 +9,8 @@ import pytest
 from matchweek.football.records import Source
 from matchweek.sources import http
 from matchweek.sources.document import MAX_FILE_BYTES
+from matchweek.tracker import fetching
+from matchweek.tracker.home import Home
 from tests import world
 from tests.server import Server, answer
 from tests.world import CLUBS, results_csv, schedule_path, season_path
@@ -219,3 +221,69 @@ def test_the_token_reaches_no_other_host_no_log_and_no_file(matchweek, server, t
     assert other.requests == []
     assert "The token [token] is invalid" in said and TOKEN not in said
     assert not [file for file in matchweek.home.rglob("*") if file.is_file() and TOKEN.encode() in file.read_bytes()]
+
+
+def test_an_unchanged_file_is_not_sent_again(matchweek, server):
+    matchweek.refresh()
+    server.statuses.clear()
+    matchweek.now = f"{TODAY + dt.timedelta(2)}T12:00Z"
+    matchweek.refresh()
+    assert set(server.statuses) == {304, 404}
+    assert "Healthy" in matchweek("status").out
+
+
+def test_a_date_makes_a_request_conditional_for_the_rest_of_the_day(matchweek, server):
+    modified = "Sun, 29 Sep 2024 22:00:00 GMT"
+    server.files[CURRENT] = answer(200, server.files[CURRENT], Last_Modified=modified)
+    for now in (f"{TODAY}T12:00Z", f"{TODAY}T16:00Z", "2024-10-04T00:00Z"):
+        matchweek.now = now
+        matchweek.refresh()
+    sent = [headers for path, headers in zip(server.requests, server.headers, strict=True) if path == CURRENT]
+    assert [headers.get("If-Modified-Since") for headers in sent] == [None, modified, None]
+
+
+def test_an_unchanged_fixture_list_is_read_again_for_a_league_that_is_added(matchweek, server):
+    server.files[world.FIXTURES_PATH] = world.fixtures_csv(SEASONS[2024][28:32], "D1")
+    matchweek.refresh()
+    matchweek.configure(leagues=["england-1", "germany-1"])
+    matchweek.refresh()
+    assert len(matchweek.rows("matches", "--league", "D1")) == 4
+
+
+def test_a_file_that_asks_to_be_read_again_keeps_no_mark_of_its_copy(matchweek, monkeypatch):
+    monkeypatch.setattr(fetching, "take_in", lambda session, home, document: setattr(document, "read_again", True))
+    matchweek.refresh()
+    assert matchweek.sql("SELECT DISTINCT digest, etag, last_modified, final FROM download") == [(None, None, None, 0)]
+
+
+def test_openfootball_is_asked_only_for_the_past_seasons_that_the_better_source_lacks(matchweek, server):
+    server.files[season_path(2022)] = results_csv(SEASONS[2022][:30])
+    matchweek.refresh()
+    assert [year for year in SEASONS if schedule_path(year) in server.requests] == [2022, 2024]
+    assert results(matchweek) == 56 + 56 + 28
+
+
+def test_a_first_run_keeps_within_githubs_limit_and_its_backlog_is_no_failure(matchweek, server, monkeypatch):
+    leagues = [f"{country}-1" for country in ("england", "spain", "germany", "italy", "france")]
+    matchweek.configure(leagues=leagues, first_season=2000, off=["football_data_uk"])
+    matchweek.now = None
+
+    def requests_of_a_pass(minutes):
+        now = dt.datetime.combine(TODAY, dt.time(), dt.UTC) + dt.timedelta(minutes=minutes)
+        monkeypatch.setattr(Home, "now", lambda _: now)
+        server.requests.clear()
+        assert not any(each.outage for each in matchweek.refresh().values())
+        return len(server.requests)
+
+    server.files[schedule_path(2023)] = answer(429, Retry_After=3600)
+    assert [requests_of_a_pass(minutes) for minutes in (0, 15, 45)] == [40, 10, 10]
+    assert "111 files of past seasons to come" in matchweek("status").out
+    assert requests_of_a_pass(240) == 40 and "82 files" in matchweek("status").out
+
+
+def test_history_is_fetched_at_once_after_a_first_pass_that_found_nothing(matchweek, server):
+    server.fault = answer(404)
+    matchweek.refresh()
+    server.fault = None
+    matchweek.refresh()
+    assert results(matchweek) == 56 + 56 + 28

@@ -15,6 +15,7 @@ import matchweek as package
 from matchweek.errors import MatchweekError
 from matchweek.predictor import training
 from matchweek.tracker import models
+from matchweek.tracker.home import Home
 from matchweek.tracker.schedule import next_pass
 from tests import world
 from tests.program import Program
@@ -184,7 +185,7 @@ def test_a_week_long_outage_backs_off_flags_overdue_results_and_heals(matchweek,
     move_to(matchweek, server, THURSDAY + WEEK)
     matchweek("run", "--once", status=1)
     status = matchweek("status", status=1).out
-    assert "10 overdue since 05 Oct" in status and "HTTP 503" in status
+    assert "missing 10 results, overdue since Saturday 5 October" in status and "HTTP 503" in status
     assert "overdue" in (matchweek.home / "site" / "index.html").read_text(encoding="utf-8")
     assert len(matchweek.rows("forecasts")) == 10
 
@@ -221,10 +222,11 @@ def test_a_model_that_no_longer_fits_the_code_is_retrained(matchweek, monkeypatc
     ]
 
 
-def test_a_live_home_backs_up_sends_its_heartbeat_and_refuses_a_set_clock(matchweek, server):
+def test_a_live_home_backs_up_sends_its_heartbeat_and_refuses_a_set_clock(matchweek, server, monkeypatch):
     matchweek.configure(top=f'heartbeat_url = "{server.url}/ping"')
     server.files["ping"] = "ok"
     matchweek.now = None
+    monkeypatch.setattr(Home, "now", lambda _: dt.datetime.combine(THURSDAY, dt.time(16), dt.UTC))
     matchweek("run", "--once")
     assert server.requests[-1] == "ping" and len(list(matchweek.home.glob("backups/weekly-*.db"))) == 1
     server.fault = answer(503)
@@ -337,3 +339,12 @@ def test_the_demo_runs_offline_in_a_home_of_its_own(tmp_path, server):
 
     (program.home / "demo" / "matchweek.toml").write_text("# my own")
     assert "left alone" in program("demo", status=1).err
+
+
+@pytest.mark.parametrize("command", ["matches --season 2024", "forecasts", "stakes", "predict"])
+def test_a_table_gives_the_date_on_the_same_clock_as_the_kick_off(matchweek, monkeypatch, command):
+    monkeypatch.setenv("MATCHWEEK_TIMEZONE", "Australia/Sydney")
+    arguments = [*command.split(), *(SEASONS[2024][70][1:3] if command == "predict" else ())]
+    out = matchweek(*arguments).out
+    assert "2024-10-05" not in out and ("2024-10-06" if command == "stakes" else "2024-10-06  Sun 00:00") in out
+    assert "2024-10-05" in {row["date"] for row in matchweek.rows(*arguments)}

@@ -303,7 +303,10 @@ def test_a_home_made_by_import_alone_renders_even_with_too_little_to_train_on(tm
 
 def test_the_track_record_keeps_live_forecasts_backtests_and_replays_apart(publisher, monkeypatch):
     assert "No forecast published here has had its result yet" in publisher.text("record.html")
-    publisher("backtest", "--from", 2024)
+    assert "No backtest has been run" in publisher.text("record.html")
+    monkeypatch.setattr("matchweek.tracker.backtest.FEWEST_EARLIER_MATCHES", 3 * 56)
+    (publisher.home / editions.SUMMARY_FILE).write_text('{"leagues": [')
+    assert "cannot be read" in publisher("report").err
     for day in (FRIDAY, FRIDAY + WEEK):
         publisher.go_live(day, monkeypatch).run()
     live, backtest = publisher.text("record.html").split("Backtest: worked out afterwards")
@@ -311,9 +314,6 @@ def test_the_track_record_keeps_live_forecasts_backtests_and_replays_apart(publi
     scores = {row["forecaster"]: row["rps"] for row in exported(publisher, "record") if row["kind"] == "live"}
     assert f"Matchweek 4 {scores['Matchweek']:.4f}" in live
     assert f"{scores['Matchweek']:.5f}" in publisher("record").out
-
-    (publisher.home / editions.SUMMARY_FILE).write_text('{"leagues": [')
-    assert "cannot be read" in publisher.run().err and "No backtest has been run" in publisher.text("record.html")
 
 
 @pytest.mark.parametrize("day", [dt.date(2027, 1, 1) + number * DAY for number in range(0, 365, 45)])

@@ -27,15 +27,21 @@ def print_table(rows: Rows, zone: ZoneInfo, columns: Sequence[str] = ()) -> None
         if not rows.notes:
             print("Nothing to show.")
         return
-    printed = []
+    printed, records = [], [_on_readers_clock(record, zone) for record in rows.records()]
     for name in columns or rows.columns:
-        values = [row[rows.columns.index(name)] for row in rows.rows]
+        values = [record[name] for record in records]
         texts = [name, *(_text(name, value, zone) for value in values)]
         width = max(map(cell_len, texts))
         numeric = any(isinstance(value, int | float) for value in values)
         padded = ((" " * (width - cell_len(text)), text) for text in texts)
         printed.append([pad + text if numeric else text + pad for pad, text in padded])
     print("\n".join("  ".join(line).rstrip() for line in zip(*printed, strict=True)))
+
+
+def _on_readers_clock(record: dict[str, Cell], zone: ZoneInfo) -> dict[str, Cell]:
+    """A row whose date is that of its kick-off where the reader is, so that the two agree."""
+    kickoff = record.get("kickoff")
+    return record | {"date": kickoff.astimezone(zone).date()} if isinstance(kickoff, dt.datetime) else record
 
 
 def _text(column: str, value: Cell, zone: ZoneInfo) -> str:

@@ -7,12 +7,18 @@ import typer
 
 from matchweek.cli.options import Format, FormatOption, LeaguesOption, OnOption, SeasonOption, home_of
 from matchweek.cli.output import print_table, show
+from matchweek.report.rows import Rows
 from matchweek.tracker.logs import printable
 
 app = typer.Typer()
 
 RATINGS = ("elo", "form_long", "form_short", "attack_form", "defence_form", "attack", "defence", "market_strength")
 CHANCES = ("p_home", "p_draw", "p_away", "level")
+
+
+def _used(rows: Rows, column: str) -> tuple[str, ...]:
+    """The column, if any row has something in it."""
+    return (column,) if any(record[column] for record in rows.records()) else ()
 
 
 @app.command()
@@ -40,8 +46,7 @@ def ratings(
 
     home = home_of(context)
     rows = list_ratings(home, leagues or (), on)
-    squad = ("squad",) if any(record["squad"] for record in rows.records()) else ()
-    show(rows, form, home.settings.timezone, ("league", "club", *RATINGS, *squad))
+    show(rows, form, home.settings.timezone, ("league", "club", *RATINGS, *_used(rows, "squad")))
 
 
 @app.command()
@@ -76,7 +81,8 @@ def forecasts(
 
     home = home_of(context)
     brief = ("league", "date", "kickoff", "home", "away", *CHANCES, "home_xg", "away_xg")
-    show(list_forecasts(home, leagues or (), days), form, home.settings.timezone, brief)
+    rows = list_forecasts(home, leagues or (), days)
+    show(rows, form, home.settings.timezone, (*brief, *_used(rows, "unconfirmed")))
 
 
 @app.command()
@@ -98,7 +104,7 @@ def predict(
     (said,) = rows.records()
     when = ("date", "kickoff") if said["date"] else ()
     goals = ("home_xg", "away_xg", "p_over_2_5", "p_both_score")
-    print_table(rows, home.settings.timezone, (*when, "home", "away", *CHANCES, *goals))
+    print_table(rows, home.settings.timezone, (*when, "home", "away", *CHANCES, *goals, *_used(rows, "unconfirmed")))
     print(f"\nLikeliest scores: {said['likeliest_scores']}\nWhy: {printable(str(said['reasons']))}")
     for note in rows.notes:
         print(printable(note))

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from matchweek.football.freshness import Condition
 from matchweek.football.leagues import League
 from matchweek.football.records import Match
 from matchweek.football.tables import Band, Standing
@@ -106,6 +107,8 @@ class Fixture:
     home: Club
     away: Club
     kickoff: dt.datetime | None  # on the reader's clock
+    uid: str  # of its event in the calendars
+    unconfirmed: bool = False  # its date is a placeholder, or the fixture list of its round omits it
     ahead: bool = False  # scheduled, and not kicked off
     news: bool = False  # its result has come since last week's issue
     forecast: Forecast | None = None
@@ -204,12 +207,14 @@ class Division:
     season: int
     clubs: list[Club]  # as in the table
     fixtures: list[Fixture]  # the whole season's, in order
+    events: list[Fixture]  # the same with the cancelled ones, for the calendars
     coming: list[Fixture]  # those of the next seven days
     awaited: list[Fixture]  # kicked off, with no result yet
     postponed: list[Fixture]  # from the coming week
     resumes: dt.date | None  # the next fixture's day, even in another season
     finished: bool
-    warning: str | None  # why its data may be out of date
+    condition: Condition
+    warning: str | None  # why its data is stale
     bands: Sequence[Band]
     no_odds: str | None  # why it has no season odds
     weeks: Sequence[RaceWeek]  # oldest first, ending with today
@@ -218,6 +223,10 @@ class Division:
     @property
     def page(self) -> str:
         return f"leagues/{self.league.id}.html"
+
+    @property
+    def suspended(self) -> bool:
+        return self.condition is Condition.SUSPENDED
 
     @property
     def season_label(self) -> str:

@@ -40,8 +40,8 @@ def tables(edition: Edition) -> dict[str, Rows]:
     record = ("position", "club", "played", "won", "drawn", "lost", "goals_for", "goals_against", "points")
     return {
         "forecasts": Rows(
-            (*_MATCH, *_CHANCES, "home_xg", "away_xg", "likeliest_score", *others),
-            [*map(_forecast, edition.coming)],
+            (*_MATCH, *_CHANCES, "home_xg", "away_xg", "likeliest_score", *others, "unconfirmed"),
+            [(*_forecast(fixture), fixture.unconfirmed) for fixture in edition.coming],
             ["The coming week’s forecasts"],
         ),
         "stakes": Rows(

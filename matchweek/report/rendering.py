@@ -26,7 +26,12 @@ def environment() -> jinja2.Environment:
         auto_reload=False,
     )
     made.filters |= {function.__name__: function for function in _FILTERS}
-    made.globals |= {"charts": charts, "BAND_WORDS": wording.BAND_WORDS, "UNWANTED": wording.UNWANTED}
+    made.globals |= {
+        "charts": charts,
+        "BAND_WORDS": wording.BAND_WORDS,
+        "UNWANTED": wording.UNWANTED,
+        "UNCONFIRMED": wording.UNCONFIRMED,
+    }
     return made
 
 

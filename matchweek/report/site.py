@@ -43,11 +43,11 @@ def site_files(edition: Edition, issues: Sequence[Issue]) -> dict[str, str]:
     page = partial(_page, edition=edition, assets=assets, frozen=None)
     for division in edition.divisions:
         files[division.page] = page("league.html", division.page, division=division)
-        files[f"calendars/{division.league.id}.ics"] = calendar(edition, division.league.name, division.fixtures)
+        files[f"calendars/{division.league.id}.ics"] = calendar(edition, division.league.name, division.events)
         for club in division.clubs:
             assert club.page
             files[club.page] = page("club.html", club.page, division=division, club=club)
-    everything = [fixture for division in edition.divisions for fixture in division.fixtures]
+    everything = [fixture for division in edition.divisions for fixture in division.events]
     files["fixtures.ics"] = calendar(edition, "all leagues", everything)
     if edition.favourites:
         files["calendars/favourites.ics"] = calendar(edition, "your clubs", [f for f in everything if f.favourite])

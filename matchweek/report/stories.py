@@ -104,7 +104,12 @@ def races(division: Division) -> list[Race]:
 def pause(division: Division) -> str:
     """Why a league has no match in the coming week."""
     if division.warning:
-        return "No fixture is listed, which may be because its data is out of date."
+        return "No fixture can be shown, because its data is out of date."
+    if division.suspended:
+        since = (
+            f": no match has been played since {full_date(division.latest_result)}" if division.latest_result else ""
+        )
+        return f"The league is suspended{since}. Its fixtures will be shown again when play resumes."
     if division.finished:
         champions = [club.name for club in division.clubs if club.chance(Band.TITLE) == 1]
         over = f"The {division.season_label} season is over" + "".join(f": {name} are champions" for name in champions)
@@ -144,11 +149,27 @@ class Stories:
 
     @cached_property
     def big_matches(self) -> list[Fixture]:
-        """By what is at stake or, where nothing is, by the strength of the sides."""
+        """By what is at stake or, where nothing is, by the strength of the sides. Those in doubt come last."""
         return sorted(
             (fixture for fixture in self._edition.coming if fixture.forecast),
-            key=lambda each: (-sum(side.weight for side in worth(each)), -each.home.elo - each.away.elo),
+            key=lambda each: (
+                self._in_doubt(each),
+                -sum(side.weight for side in worth(each)),
+                -each.home.elo - each.away.elo,
+            ),
         )[:BIG_MATCHES]
+
+    @cached_property
+    def lead(self) -> Fixture | None:
+        """The match of the week: never one that is unconfirmed, or whose league's data is stale."""
+        return next((fixture for fixture in self.big_matches if not self._in_doubt(fixture)), None)
+
+    @property
+    def other_big_matches(self) -> list[Fixture]:
+        return [fixture for fixture in self.big_matches if fixture is not self.lead]
+
+    def _in_doubt(self, fixture: Fixture) -> bool:
+        return fixture.unconfirmed or any(d.warning and d.league is fixture.league for d in self._edition.divisions)
 
     @cached_property
     def moves(self) -> list[Move]:
@@ -209,16 +230,23 @@ class Stories:
 
     @cached_property
     def headline(self) -> str:
-        if self.big_matches:
-            top = self.big_matches[0]
+        if top := self.lead:
             if not (sides := worth(top)):
                 return f"{top.title} is the pick of the week"
             race = BAND_WORDS[max(sides, key=lambda side: side.weight).stake.band][2]
             return f"{top.title} could swing the {race}"
-        if coming := self._edition.coming:
-            return f"{counted(len(coming), 'match')} in the week ahead"
-        if not (divisions := [division for division in self._edition.divisions if not division.warning]):
-            return "No fixtures to show, and the data is out of date"
+        coming = self._edition.coming
+        divisions = [division for division in self._edition.divisions if not division.warning]
+        if not divisions:
+            return "The data is out of date" if coming else "No fixtures to show, and the data is out of date"
+        if coming:
+            doubt = ", still to be confirmed" * all(fixture.unconfirmed for fixture in coming)
+            return f"{counted(len(coming), 'match')} in the week ahead{doubt}"
+        # What follows speaks for every league, which it cannot do while one of them is not known.
+        if self._edition.absences or len(divisions) < len(self._edition.divisions):
+            return "No fixtures to show, and some of the data is out of date"
+        if suspended := [division.league.name for division in divisions if division.suspended]:
+            return f"Play is suspended in {listed(suspended) if len(suspended) < 3 else f'{len(suspended)} leagues'}"
         if days := [division.resumes for division in divisions if division.resumes]:
             return f"No league football until {long_day(min(days))}"
         return "The season is over" if all(each.finished for each in divisions) else "No fixtures are listed yet"
@@ -226,7 +254,7 @@ class Stories:
     @cached_property
     def opening(self) -> str:
         """The match of the week or, in a week without one, where the title races stand."""
-        return _preview(self.big_matches[0]) if self.big_matches else self._leaders()
+        return _preview(self.lead) if self.lead else self._leaders()
 
     @cached_property
     def points(self) -> list[Point]:
@@ -254,6 +282,7 @@ class Stories:
         leaders = [
             (club, club.chance(Band.TITLE) or 0)
             for division in self._edition.divisions
+            if not (division.warning or division.suspended)
             for club in contenders(division, Band.TITLE, 1)
         ]
         groups = {

@@ -17,6 +17,7 @@ BAND_WORDS = {
     Band.RELEGATION: ("Relegation", "relegation", "relegation fight"),
 }
 UNWANTED = (Band.RELEGATION_PLAYOFF, Band.RELEGATION)
+UNCONFIRMED = "An unconfirmed match has its date only from a provisional schedule, and may be played on another day."
 SLUG_LENGTH = 60
 
 

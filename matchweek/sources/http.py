@@ -1,15 +1,20 @@
 """Downloading from one source: politely, within limits, and only the file that was asked for."""
 
+import datetime as dt
 import json
 import time
+from collections.abc import Callable
+from email.utils import format_datetime, parsedate_to_datetime
 from http import HTTPStatus
 from importlib.metadata import version
+from typing import NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 import requests
 import urllib3
 
 from matchweek.errors import NotPublishedError, UnreachableError, UnreadableError, UsageError
+from matchweek.football.leagues import YEARS
 from matchweek.sources.document import MAX_FILE_BYTES
 
 TIMEOUT_SECONDS = 20
@@ -21,38 +26,67 @@ MAX_WAIT_SECONDS = 65
 TOKEN_HEADER = "X-Auth-Token"
 
 
+class Validators(NamedTuple):
+    """What a server said of a copy, by which it can later tell that the copy is still current."""
+
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+class Answer(NamedTuple):
+    body: bytes | None  # None if the file has not changed
+    validators: Validators = Validators()
+
+
 class Downloader:
-    def __init__(self, url: str, pause_seconds: float, token: str | None = None) -> None:
+    def __init__(
+        self,
+        url: str,
+        pause_seconds: float,
+        token: str | None,
+        on_date: Callable[[str, dt.datetime, dt.datetime], None],
+    ) -> None:
+        """`on_date` is told the host, and the earliest and latest that the time can be, for each dated answer."""
         if token is not None and not (token.isascii() and token.isprintable()):
             raise UsageError("the token holds a line break or another character that no token has")
-        self._url, self._pause, self._token = url, pause_seconds, token
+        self._url, self._pause, self._token, self._on_date = url, pause_seconds, token, on_date
         self._not_before = 0.0
         self._session = requests.Session()
         self._session.headers["User-Agent"] = f"Matchweek/{version('matchweek')} (a self-hosted personal tool)"
 
-    def __call__(self, path: str) -> bytes:
-        """The body of `path`, or an error that says whether the file or the whole source is at fault."""
+    def __call__(self, path: str, validators: Validators) -> Answer:
+        """The answer for `path`, or an error that says whether the file or the whole source is at fault."""
         try:
-            return self._follow(f"{self._url}/{path}")
+            return self._follow(f"{self._url}/{path}", validators)
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             raise UnreachableError(f"could not reach {urlsplit(self._url).hostname}: {_cause(error)}") from None
 
-    def _follow(self, url: str) -> bytes:
+    def _follow(self, url: str, validators: Validators) -> Answer:
         waited = False
+        offered = {
+            TOKEN_HEADER: self._token,
+            "If-None-Match": validators.etag,
+            "If-Modified-Since": validators.last_modified,
+        }
+        headers = {name: value for name, value in offered.items() if value}
         for _ in range(MAX_REDIRECTS + 2):
             time.sleep(max(0.0, self._not_before - time.monotonic()))
             self._not_before = time.monotonic() + self._pause
-            headers = {TOKEN_HEADER: self._token} if self._token else {}
             with self._session.get(
                 url, headers=headers, timeout=TIMEOUT_SECONDS, stream=True, allow_redirects=False
             ) as response:
+                if date := _instant(response.headers.get("Date")):
+                    age = dt.timedelta(seconds=_seconds(response.headers.get("Age")))  # a cache may keep the first date
+                    self._on_date(str(urlsplit(url).hostname), date, date + age)
                 wait = _seconds(response.headers.get("Retry-After") or response.headers.get("X-RequestCounter-Reset"))
                 if response.is_redirect:
                     url = self._redirect(url, response.headers["Location"])
+                elif response.status_code == HTTPStatus.NOT_MODIFIED and any(validators):
+                    return Answer(None, validators)
                 elif response.status_code == HTTPStatus.OK:
                     if wait and response.headers.get("X-Requests-Available-Minute") == "0":
                         self._not_before = time.monotonic() + min(wait, MAX_WAIT_SECONDS)
-                    return _body(response)
+                    return Answer(_body(response), _validators(response))
                 elif response.status_code == HTTPStatus.TOO_MANY_REQUESTS and wait <= MAX_WAIT_SECONDS and not waited:
                     self._not_before, waited = time.monotonic() + max(wait, self._pause), True
                 else:
@@ -86,6 +120,24 @@ class Downloader:
         if status in missing or (self._token and status == HTTPStatus.FORBIDDEN):  # 403: outside the token's plan
             return NotPublishedError(f"not published ({cause})")
         return UnreachableError(f"{urlsplit(self._url).hostname} answered {cause}")
+
+
+def _instant(header: str | None) -> dt.datetime | None:
+    try:
+        instant = parsedate_to_datetime(header or "")
+    except (ValueError, OverflowError):
+        return None
+    return instant.replace(tzinfo=instant.tzinfo or dt.UTC) if instant.year in YEARS else None
+
+
+def _validators(response: requests.Response) -> Validators:
+    etag, modified = response.headers.get("ETag", ""), response.headers.get("Last-Modified")
+    changed, sent = _instant(modified), _instant(response.headers.get("Date"))
+    return Validators(
+        etag if etag and etag.isascii() and etag.isprintable() else None,
+        # A file sent in the second in which it changed could change again within that second.
+        format_datetime(changed.astimezone(dt.UTC), usegmt=True) if changed and changed != sent else None,
+    )
 
 
 def _seconds(header: str | None) -> int:

@@ -28,6 +28,8 @@ from matchweek.sources.document import (
 SOURCE = Source.OPENFOOTBALL
 TERMS = "public domain (CC0)"
 FIRST_SEASON = 2010
+# GitHub's limit on anonymous downloads of raw files, as its users report it.
+HOURLY_LIMIT = 60
 # A match from this round on that is dated before the opening rounds has the wrong year.
 LATER_ROUND, OPENING_ROUNDS = 10, 3
 

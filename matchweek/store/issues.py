@@ -21,6 +21,14 @@ class IssueRow(SQLModel, table=True):
     email: bytes  # the whole message, but for the headers that name a sender or a reader
 
 
+class NumberedEventRow(SQLModel, table=True):
+    """A match that subscribers' calendars already hold under a UID made of its id, which it therefore keeps."""
+
+    __tablename__ = "numbered_event"
+
+    match_id: int = Field(primary_key=True)
+
+
 class Entry(NamedTuple):
     week: dt.date
     published_at: dt.datetime
@@ -32,6 +40,10 @@ def entries(session: Session) -> list[Entry]:
     """The latest first."""
     columns = select(col(IssueRow.week), IssueRow.published_at, col(IssueRow.headline), col(IssueRow.summary))
     return [Entry(*row) for row in session.exec(columns.order_by(col(IssueRow.week).desc()))]
+
+
+def numbered_events(session: Session) -> set[int]:
+    return set(session.exec(select(NumberedEventRow.match_id)))
 
 
 def add(session: Session, entry: Entry, page: str, email: bytes) -> None:

@@ -2,13 +2,14 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from enum import StrEnum
 
 from sqlalchemy import JSON
 from sqlmodel import Field, Session, SQLModel, col, select
 
 from matchweek.football.records import Listing, Problem
 from matchweek.store import tables  # noqa: F401  (it sets the naming convention)
-from matchweek.store.rows import execute, insert
+from matchweek.store.rows import execute, insert, query
 
 PASSES_KEPT = 200
 PROBLEMS_KEPT = 1000  # from one file
@@ -29,6 +30,15 @@ class DownloadRow(SQLModel, table=True):
     succeeded_at: dt.datetime | None = None
     digest: str | None = None  # of the copy last stored; NULL once something else has changed its claims
     final: bool = False  # a finished season, in full
+    scope: str | None = None  # hash of the settings under which that copy was read
+    etag: str | None = None  # these two as the server gave them for that copy
+    last_modified: str | None = None
+    last_day: dt.date | None = None  # of any match in that copy, whatever its league
+
+
+class ProblemKind(StrEnum):
+    SET_ASIDE = "set aside"
+    UNSURE_NAME = "unsure name"  # its matches are held back until the user or more matches settle it
 
 
 class ProblemRow(SQLModel, table=True):
@@ -42,6 +52,7 @@ class ProblemRow(SQLModel, table=True):
     season: int | None
     place: str
     cause: str
+    kind: str = ProblemKind.SET_ASIDE
 
 
 class PassRow(SQLModel, table=True):
@@ -95,6 +106,13 @@ def downloads(session: Session) -> dict[tuple[str, str], DownloadRow]:
     return {(row.source, row.path): row for row in session.exec(select(DownloadRow))}
 
 
+def downloads_for(session: Session, league: str) -> Sequence[DownloadRow]:
+    """The attempts at one league's files, and at those that cover many leagues."""
+    return session.exec(
+        select(DownloadRow).where(col(DownloadRow.league).is_(None) | (DownloadRow.league == league))
+    ).all()
+
+
 def save_download(session: Session, row: DownloadRow) -> None:
     session.merge(row)
 
@@ -107,11 +125,22 @@ def forget_copy(session: Session, listing: Listing) -> None:
 
 
 def replace_problems(
-    session: Session, origin: str, league: str | None, season: int | None, found: Sequence[Problem]
+    session: Session,
+    origin: str,
+    league: str | None,
+    season: int | None,
+    found: Sequence[Problem],
+    kind: ProblemKind | None = None,
 ) -> None:
+    kind = kind or (ProblemKind.UNSURE_NAME if origin.startswith("held ") else ProblemKind.SET_ASIDE)
     execute(session, "DELETE FROM problem WHERE origin = ?", origin)
-    rows = [(origin, league, season, *problem) for problem in found[:PROBLEMS_KEPT]]
-    insert(session, "problem", ("origin", "league", "season", *Problem._fields), rows)
+    rows = [(origin, league, season, kind.value, *problem) for problem in found[:PROBLEMS_KEPT]]
+    insert(session, "problem", ("origin", "league", "season", "kind", *Problem._fields), rows)
+
+
+def count_problems(session: Session, kind: ProblemKind, league: str, season: int) -> int:
+    sql = "SELECT count(*) FROM problem WHERE kind = ? AND league = ? AND season = ?"
+    return int(query(session, sql, kind.value, league, season)[0][0])
 
 
 def problems(session: Session) -> Sequence[ProblemRow]:

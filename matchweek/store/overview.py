@@ -39,8 +39,8 @@ def matches_stamp(session: Session, league: str, first_season: int, now: dt.date
     return str(query(session, sql, *map(instant_cell, (now, now, horizon)), league, first_season)[0][0])
 
 
-def downloads_stamp(session: Session, recently: dt.datetime) -> list[tuple[object, ...]]:
-    """Changes when a league's sources fall silent, or answer again."""
-    sql = """SELECT league, max(succeeded_at) >= ?, max(iif(outcome = 'missing', checked_at, NULL)) >= ?
-             FROM download GROUP BY league"""
-    return [tuple(row) for row in query(session, sql, instant_cell(recently), instant_cell(recently))]
+def match_days(session: Session, league: str, season: int) -> list[dt.date]:
+    """The days on which a season had results, in order and without its play-offs."""
+    sql = """SELECT DISTINCT date FROM league_match
+             WHERE league = ? AND season = ? AND status = 'played' AND stage != 'playoff' AND NOT withdrawn"""
+    return sorted(dt.date.fromisoformat(day) for (day,) in query(session, sql, league, season))

@@ -7,7 +7,6 @@ import shutil
 from matchweek.errors import MatchweekError
 from matchweek.football.records import Source
 from matchweek.sources import invented
-from matchweek.tracker.backtest import backtest, save_summary
 from matchweek.tracker.home import Home
 from matchweek.tracker.passes import run_pass
 
@@ -36,8 +35,6 @@ def run_demo(real: Home) -> Home:
 
     for weeks in range(WEEKS_REPLAYED, -1, -1):
         home = Home(path, now - dt.timedelta(weeks=weeks))
-        if not weeks:  # replayed forecasts are no track record, so that page would be empty
-            save_summary(home, backtest(home, first=first_season + invented.SEASONS - 2))
         site = invented.InventedSite(first_season, home.today())
         if failures := run_pass(home, {Source.FOOTBALL_DATA_UK: site}).failures:
             raise MatchweekError(f"the demo's pass failed: {'; '.join(failures)}")

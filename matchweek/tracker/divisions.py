@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from sqlmodel import Session
 
+from matchweek.football.freshness import Condition, Freshness
 from matchweek.football.leagues import League, forecast_deadline, result_known_at
 from matchweek.football.records import Match, Stage, Status
 from matchweek.football.tables import Band, Campaign, bands
@@ -12,12 +13,13 @@ from matchweek.predictor.outlook import Outlook
 from matchweek.ratings.odds import implied
 from matchweek.ratings.pool import COLUMNS
 from matchweek.report.edition import Chances, Club, Division, EloPoint, Fixture, Game, RaceWeek
-from matchweek.report.wording import counted, full_date, slug
+from matchweek.report.wording import slug
 from matchweek.store import clubs, forecasts, matches, outlooks, overview
 from matchweek.store.forecasts import Published
 from matchweek.tracker import lookup, models
-from matchweek.tracker.forecasts import WEEK, coming_fixtures, forecast, reasons
-from matchweek.tracker.freshness import Freshness
+from matchweek.tracker.events import event_ids
+from matchweek.tracker.forecasts import WEEK, forecast, previewed_fixtures, reasons
+from matchweek.tracker.freshness import unconfirmed, warning
 from matchweek.tracker.home import Home
 from matchweek.tracker.logs import printable
 from matchweek.tracker.outlooks import NoOutlookError, current_outlook
@@ -26,20 +28,6 @@ from matchweek.tracker.standings import Season, remarks
 
 # As long as a Nordic winter. A fixture further off than this is not the next season's first.
 CLOSE_SEASON = dt.timedelta(days=160)
-
-
-def warning(state: Freshness, home: Home) -> str | None:
-    """What a reader should know of a league whose data is stale."""
-    parts = []
-    if state.season is None:
-        parts.append("No match of it has been fetched or imported.")
-    elif state.unfetched:
-        since = f" since {full_date(state.fetched_at.astimezone(home.settings.timezone))}" if state.fetched_at else ""
-        parts.append(f"No source has delivered its data{since}.")
-    if state.overdue:
-        count, first = counted(len(state.overdue), "result"), full_date(state.overdue[0].date)
-        parts.append(f"The table and forecasts are missing {count}, overdue since {first}.")
-    return " ".join(parts) or None
 
 
 class Gatherer:
@@ -64,11 +52,17 @@ class Gatherer:
         members = self._members(season, campaign, outlook, weeks)
 
         playoffs = [m for m in lookup.season_matches(session, league, season.season, now) if m.stage is Stage.PLAYOFF]
-        listed = [match for match in (*campaign.matches, *playoffs) if match.status is not Status.CANCELLED]
-        week = coming_fixtures(session, [league], now)
+        listed = [*campaign.matches, *playoffs]
+        if state.condition is Condition.SUSPENDED:
+            listed = [_called_off(match, league.day(now) + WEEK * ONE_DAY) for match in listed]
+        week = previewed_fixtures(session, [state], now)
         listed += [match for match in week if match.season != season.season]
         shown = _bands(campaign) if outlook else []
-        fixtures = self._fixtures(league, listed, week, members, outlook, shown)
+        events = self._fixtures(state, listed, week, members, outlook, shown)
+        fixtures = [fixture for fixture in events if fixture.match.status is not Status.CANCELLED]
+        for fixture in fixtures:
+            fixture.home.games.append(Game(fixture, at_home=True))
+            fixture.away.games.append(Game(fixture, at_home=False))
 
         if not any(fixture.news for fixture in fixtures):  # any change would only be the simulation's noise
             for club in members.values():
@@ -77,19 +71,21 @@ class Gatherer:
         today, coming = league.day(now), {match.id for match in week}
         ahead = matches.between(session, [league.id], today, today + CLOSE_SEASON)
         later = [match.date for match in ahead if match.season > season.season]
-        unplayed = [fixture for fixture in fixtures if not fixture.match.has_result and not fixture.ahead]
+        unplayed = [] if state.halted else [f for f in fixtures if not f.match.has_result and not f.ahead]
         recent = [f for f in unplayed if league.day(self._since) <= f.match.date <= today + WEEK * ONE_DAY]
         return Division(
             league,
             season.season,
             list(members.values()),
             fixtures,
+            events,
             coming=[fixture for fixture in fixtures if fixture.match.id in coming],
             awaited=[fixture for fixture in recent if fixture.match.status is Status.SCHEDULED],
             postponed=[fixture for fixture in recent if fixture.match.status is Status.POSTPONED],
             resumes=min([fixture.day for fixture in fixtures if fixture.ahead] or later, default=None),
             finished=state.finished,
-            warning=warning(state, self._home),
+            condition=state.condition,
+            warning=warning(state, self._zone),
             bands=shown,
             no_odds=no_odds,
             weeks=weeks,
@@ -156,20 +152,25 @@ class Gatherer:
 
     def _fixtures(
         self,
-        league: League,
+        state: Freshness,
         listed: Sequence[Match],
         week: Sequence[Match],
         members: dict[int, Club],
         outlook: Outlook | None,
         shown: Collection[Band],
     ) -> list[Fixture]:
+        league = state.league
         published = self._published(league, listed, week)
         stakes = [stake for stake in (outlook.stakes if outlook else ()) if stake.band in shown]
+        doubtful = unconfirmed(self._session, self._home, league, (match.season for match in listed))
+        uids = event_ids(self._session, league, listed)
         fixtures = []
-        for match in listed:
+        for match, uid in zip(listed, uids, strict=True):
             host, visitor = (members.get(club) or self._club(club, league) for club in (match.home, match.away))
-            fixture = Fixture(match, host, visitor, match.kickoff and match.kickoff.astimezone(self._zone))
-            fixture.ahead = match in week or (match.status is Status.SCHEDULED and forecast_deadline(match) > self._now)
+            fixture = Fixture(match, host, visitor, match.kickoff and match.kickoff.astimezone(self._zone), uid)
+            scheduled = match.status is Status.SCHEDULED
+            fixture.unconfirmed = scheduled and (state.halted or match.id in doubtful)
+            fixture.ahead = match in week or (scheduled and not state.halted and forecast_deadline(match) > self._now)
             fixture.news = match.status is Status.PLAYED and result_known_at(match) > self._since
             # A forecast for a date that the match has since moved far from is no forecast for it now.
             if (said := published.get(match.id)) and (match in week or not fixture.ahead):
@@ -182,10 +183,13 @@ class Gatherer:
                 fixture.stakes = [stake for stake in stakes if stake.match == match.id]
             fixtures.append(fixture)
         fixtures.sort(key=lambda fixture: fixture.order)
-        for fixture in fixtures:
-            fixture.home.games.append(Game(fixture, at_home=True))
-            fixture.away.games.append(Game(fixture, at_home=False))
         return fixtures
+
+
+def _called_off(match: Match, until: dt.date) -> Match:
+    """A suspended league's match, postponed if it was to be played by that day."""
+    lost = match.status is Status.SCHEDULED and match.date <= until
+    return match.unplayed()._replace(status=Status.POSTPONED) if lost else match
 
 
 def _bands(campaign: Campaign) -> list[Band]:

@@ -22,11 +22,11 @@ from matchweek.report.wording import counted, full_date, listed
 from matchweek.sources import football_data_org
 from matchweek.store import clubs, journal, overview, ratings
 from matchweek.store.database import StorageError
-from matchweek.tracker import fetching, lookup
+from matchweek.tracker import lookup
 from matchweek.tracker.backtest import SUMMARY_FILE
-from matchweek.tracker.divisions import Gatherer, warning
+from matchweek.tracker.divisions import Gatherer
 from matchweek.tracker.forecasts import WEEK
-from matchweek.tracker.freshness import FETCH_DELAY, freshness
+from matchweek.tracker.freshness import freshness, unconfirmed, warning
 from matchweek.tracker.home import Home
 from matchweek.tracker.record import live_scorecard, scored_forecasts
 
@@ -60,27 +60,30 @@ def _since(home: Home, now: dt.datetime) -> dt.datetime:
     return home.settings.report.latest_slot(now - LOOK_BACK, home.settings.timezone)
 
 
-def _favourites(session: Session, home: Home) -> dict[int, str]:
-    found = {}
+def find_favourites(session: Session, home: Home) -> tuple[dict[int, str], list[str]]:
+    """The favourites' names as the settings give them, by club id, and why each of the others matches no club."""
+    found, unknown = {}, []
     for name in home.settings.report.favourites:
         try:
             found[lookup.find_club(session, name, [league.id for league in _leagues(session, home)]).id] = name
         except UsageError as error:
-            log.warning("A favourite is left out of the report: %s", error)
-    return found
+            unknown.append(str(error))
+    return found, unknown
 
 
 def gather(session: Session, home: Home, now: dt.datetime) -> tuple[Edition, list[str]]:
     """The edition, and what went wrong with any league that it has to do without."""
     zone, since = home.settings.timezone, _since(home, now)
-    favourites = _favourites(session, home)
+    favourites, unknown = find_favourites(session, home)
+    for cause in unknown:
+        log.warning("A favourite is left out of the report: %s", cause)
     gatherer = Gatherer(session, home, now, since, favourites)
     divisions, absences, failures = [], [], []
     for league in _leagues(session, home):
         try:
             state = freshness(session, home, league)
             if state.season is None:
-                absences.append(Absence(league, warning(state, home) or ""))
+                absences.append(Absence(league, warning(state, zone) or ""))
             else:
                 divisions.append(gatherer.division(state))
         except StorageError:
@@ -141,19 +144,19 @@ def _backtest(home: Home) -> TrackRecord | None:
         scope += f"{listed([league.name for league in leagues])}. The model saw {BACKTEST_INPUTS[summary['level']]}."
         return TrackRecord(scope, scores, _bins(summary["calibration"]), _bins(summary["bookmakers_calibration"]))
     except (OSError, ValueError, LookupError, TypeError):
-        log.warning("%s cannot be read, so the site has no backtest; `matchweek backtest` writes it anew", path)
+        log.warning("%s cannot be read, so the site has no backtest; the next pass writes it anew", path)
         return None
 
 
 def digest(session: Session, home: Home, now: dt.datetime) -> str:
-    """Of all that an edition is made from, at a small part of the cost. The day is in it, the time is not."""
+    """Hash of the report's inputs, used to skip rendering. It changes daily."""
     settings, package = home.settings, Path(matchweek.__file__).parent
     code = [path for folder in ("report", "templates", "tracker") for path in (package / folder).rglob("*.*")]
     facts: list[object] = [
         [(path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(code) if path.suffix != ".pyc"],
         settings.model_dump(exclude={"email", "sources", "heartbeat_url"}),
         (home.live, now.astimezone(settings.timezone).date(), _since(home, now)),
-        (overview.downloads_stamp(session, now - FETCH_DELAY), len(fetching.switched_on(home))),
+        [league.id for league in _leagues(session, home)],
         (overview.stamp(session), overview.sources_used(session), clubs.names(session)),
         (home.path / SUMMARY_FILE).exists() and (home.path / SUMMARY_FILE).stat().st_mtime_ns,
     ]
@@ -163,6 +166,7 @@ def digest(session: Session, home: Home, now: dt.datetime) -> str:
         latest = ratings.checkpoint(session, league.country, dt.date.max)
         facts += [
             (league.id, league.day(now), overview.matches_stamp(session, league.id, season, now, horizon)),
+            (freshness(session, home, league), sorted(unconfirmed(session, home, league, [season]))),
             latest and hashlib.sha256(latest.state).digest(),  # any change to an old result reaches these ratings
         ]
     return hashlib.sha256(repr(facts).encode()).hexdigest()

@@ -4,48 +4,34 @@ import datetime as dt
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from matchweek.errors import NotPublishedError, UnreachableError, UnreadableError
-from matchweek.football.leagues import League
 from matchweek.football.records import Source, Status
 from matchweek.settings import SourceSettings
-from matchweek.sources import football_data_org, football_data_uk, openfootball
 from matchweek.sources.document import Document, Wanted
-from matchweek.sources.http import Downloader
+from matchweek.sources.http import Answer, Downloader, Validators
 from matchweek.store import journal
 from matchweek.store.journal import DownloadRow
+from matchweek.tracker.clock import ClockCheck, WrongClockError
 from matchweek.tracker.home import Home
 from matchweek.tracker.intake import take_in
 from matchweek.tracker.progress import with_progress
+from matchweek.tracker.providers import PROVIDERS, DownloadRows, Provider, files_wanted, is_old, switched_on
 
 log = logging.getLogger(__name__)
 
-# Late corrections to a season have come in by then.
-SETTLING = dt.timedelta(days=30)
 # An old season that is missing or short may yet appear, but is not worth asking for on every pass.
 RECHECK_OLD_SEASONS = dt.timedelta(days=30)
 # Some seasons lack a match or two for good.
 FULL_SEASON = 0.95
 FAILURES_IN_A_ROW = 3
+# A failed pass is tried again after 15 and 45 minutes, and each time asks for the current files.
+PASSES_IN_AN_HOUR = 3
 
-Download = Callable[[str], bytes]
-
-
-class Provider(NamedTuple):
-    source: Source
-    section: str  # of the settings
-    terms: str
-    wanted: Callable[[Sequence[League], dict[str, range], dt.date], Iterator[Wanted]]
-
-
-PROVIDERS = (
-    Provider(Source.FOOTBALL_DATA_UK, "football_data_uk", football_data_uk.TERMS, football_data_uk.wanted),
-    Provider(Source.OPENFOOTBALL, "openfootball", openfootball.TERMS, openfootball.wanted),
-    Provider(Source.FOOTBALL_DATA_ORG, "football_data_org", football_data_org.TERMS, football_data_org.wanted),
-)
+Download = Callable[[str, Validators], Answer]
+StandIn = Callable[[str], bytes]
 
 
 @dataclass
@@ -55,84 +41,120 @@ class Fetched:
     outcomes: Counter[str] = field(default_factory=Counter)
     changed: int = 0
     set_aside: int = 0
-    unreachable: str | None = None
+    # The rest is about current files only: a past season that is still to come is no failure.
+    delivered: bool = False
+    refused: bool = False
+    outage: str | None = None  # why a file could not be had
 
 
-def switched_on(home: Home) -> list[Provider]:
-    if all(league.invented for league in home.followed):  # the demo's home stays offline
-        return []
-    sources = home.settings.sources
-    return [
-        provider
-        for provider in PROVIDERS
-        if getattr(sources, provider.section).enabled
-        and (provider.source is not Source.FOOTBALL_DATA_ORG or sources.football_data_org.secret())
-    ]
+def fetch(
+    home: Home, stand_ins: Mapping[Source, StandIn] | None = None, clock: ClockCheck | None = None
+) -> dict[Source, Fetched]:
+    """Fetch over HTTP from each source that is switched on, or else only from the stand-ins.
 
+    Raises WrongClockError, with no download stored, if the sources' answers show that the clock is wrong.
+    """
+    clock = clock or ClockCheck(home)
+    results, doubted = {}, {}
 
-def files_wanted(home: Home, provider: Provider) -> list[Wanted]:
-    """Newest first, so that an interrupted first download has what matters most."""
-    today = home.today()
-    seasons = {league.id: range(home.settings.first_season, league.season_of(today) + 1) for league in home.fetched}
-    return sorted(provider.wanted(home.fetched, seasons, today), key=lambda file: -(file.season or 9999))
-
-
-def fetch(home: Home, downloads: Mapping[Source, Download] | None = None) -> dict[Source, Fetched]:
-    """Fetch over HTTP from each source that is switched on, or else only from the stand-ins in `downloads`."""
-    with home.read() as session:
-        known = journal.downloads(session)
-    results = {}
-    for provider in [each for each in PROVIDERS if each.source in downloads] if downloads else switched_on(home):
-        if downloads is None and not any(source == provider.source for source, _ in known):
+    def fetch_from(provider: Provider) -> None:
+        with home.read() as session:
+            known = journal.downloads(session)
+        if not stand_ins and not any(source == provider.source for source, _ in known):
             log.info(
                 "Terms of %s: %s. To switch it off, set enabled = false under [sources.%s] in %s",
                 *(provider.source, provider.terms, provider.section, home.settings_file),
             )
-        due = [(file, known.get((file.source, file.path))) for file in files_wanted(home, provider)]
-        due = [(file, row) for file, row in due if _is_due(file, row, home.now())]
-        if due:
-            download = downloads[provider.source] if downloads else _downloader(home, provider)
-            results[provider.source] = _fetch_from(home, provider.source, download, due)
+        if due := _files_due(home, provider, known):
+            download = _from(stand_ins[provider.source]) if stand_ins else _downloader(home, provider, clock)
+            results[provider.source] = _fetch_files(home, provider, download, due, known)
+
+    for provider in [each for each in PROVIDERS if each.source in stand_ins] if stand_ins else switched_on(home):
+        try:
+            fetch_from(provider)
+        except WrongClockError as error:
+            doubted[provider] = error
+    for provider, disagreement in doubted.items():
+        if not clock.confirmed:
+            raise disagreement
+        fetch_from(provider)  # another source agrees with the clock, so it is this one's that is wrong
     return results
 
 
-def _downloader(home: Home, provider: Provider) -> Downloader:
+def _from(stand_in: StandIn) -> Download:
+    return lambda path, _: Answer(stand_in(path))
+
+
+def _downloader(home: Home, provider: Provider, clock: ClockCheck) -> Downloader:
     settings: SourceSettings = getattr(home.settings.sources, provider.section)
     token = home.settings.sources.football_data_org.secret() if provider.source is Source.FOOTBALL_DATA_ORG else None
-    return Downloader(settings.url, settings.pause_seconds, token)
+    return Downloader(settings.url, settings.pause_seconds, token, clock.compare)
 
 
-def is_old(file: Wanted, now: dt.datetime) -> bool:
-    return bool(file.league and file.season and file.league.day(now) > file.league.last_day(file.season) + SETTLING)
+def backlog(home: Home, provider: Provider, known: DownloadRows) -> list[Wanted]:
+    """The past seasons' files that are due, newest first."""
+    now = home.now()
+    old = [file for file in files_wanted(home, provider, known) if is_old(file, now)]
+    # "Not published" from a source that has never delivered anything says nothing about the file.
+    if not any(row.succeeded_at for row in known.values() if row.source == provider.source):
+        return old
+    return [file for file in old if _is_due(file, known.get((file.source, file.path)), now)]
+
+
+def _files_due(home: Home, provider: Provider, known: DownloadRows) -> list[Wanted]:
+    """The current files, and as much of the backlog as the source's limit leaves room for."""
+    now = home.now()
+    files = files_wanted(home, provider, known)
+    current, old = [file for file in files if not is_old(file, now)], backlog(home, provider, known)
+    if provider.hourly_limit is None:
+        return current + old
+    current_paths = {file.path for file in current}
+    # A replay's clock may stand still, so there the limit holds for each pass.
+    spent = home.live * sum(
+        row.source == provider.source
+        and row.path not in current_paths
+        and abs(now - row.checked_at) < dt.timedelta(hours=1)
+        for row in known.values()
+    )
+    return current + old[: max(0, provider.hourly_limit - PASSES_IN_AN_HOUR * len(current) - spent)]
 
 
 def _is_due(file: Wanted, row: DownloadRow | None, now: dt.datetime) -> bool:
-    if row is None or not is_old(file, row.checked_at):
+    """Whether to ask for a past season's file."""
+    if row is None or not is_old(file, row.checked_at) or row.checked_at > now:
         return True
-    return not row.final and (row.outcome == "unreachable" or abs(now - row.checked_at) >= RECHECK_OLD_SEASONS)
+    return not row.final and (row.outcome == "unreachable" or now - row.checked_at >= RECHECK_OLD_SEASONS)
 
 
-def _fetch_from(
-    home: Home, source: Source, download: Download, due: Sequence[tuple[Wanted, DownloadRow | None]]
+def has_failed(row: DownloadRow) -> bool:
+    """Whether the latest attempt went wrong. A file that is missing is "not published yet" only if it never was."""
+    return row.outcome in ("unreachable", "refused") or (row.outcome == "missing" and row.succeeded_at is not None)
+
+
+def _fetch_files(
+    home: Home, provider: Provider, download: Download, due: Sequence[Wanted], known: DownloadRows
 ) -> Fetched:
-    fetched = Fetched()
+    source, fetched = provider.source, Fetched()
     failures = 0
-    for file, known in with_progress(due, f"Fetching {source}"):
-        row = _fetch_file(home, file, known, download, fetched)
+    for file in with_progress(due, f"Fetching {source}"):
+        before = known.get((file.source, file.path))
+        row = _fetch_file(home, provider, file, before, download, fetched)
         fetched.outcomes[row.outcome] += 1
-        if row.outcome == "unreachable":
-            fetched.unreachable = row.error
-        elif row.outcome == "refused":
+        if row.outcome == "refused":
             log.warning("%s %s was not used: %s", source, file.path, row.error)
-        elif (
-            row.outcome == "missing" and (known is None or known.outcome != "missing") and not is_old(file, home.now())
-        ):
-            log.info("%s %s: %s", source, file.path, row.error)
+        if not is_old(file, home.now()):
+            fetched.delivered |= row.outcome == "ok"
+            fetched.refused |= row.outcome == "refused"
+            if row.outcome != "refused" and has_failed(row):
+                fetched.outage = row.error
+            elif row.outcome == "missing" and (before is None or before.outcome != "missing"):
+                log.info("%s %s: %s", source, file.path, row.error)
         failures = failures + 1 if row.outcome == "unreachable" else 0
         if failures == FAILURES_IN_A_ROW:
+            log.info("%s is left until the next pass: %s", source, row.error)
             break
-    if fetched.unreachable:
-        log.warning("%s: %s", source, fetched.unreachable)
+    if fetched.outage:
+        log.warning("%s: %s", source, fetched.outage)
     if fetched.outcomes["ok"]:
         aside = f"; {fetched.set_aside} entries set aside, see `matchweek status --all`" if fetched.set_aside else ""
         log.info("%s: %d files fetched, %d with news%s", source, fetched.outcomes["ok"], fetched.changed, aside)
@@ -140,7 +162,7 @@ def _fetch_from(
 
 
 def _fetch_file(
-    home: Home, file: Wanted, known: DownloadRow | None, download: Download, fetched: Fetched
+    home: Home, provider: Provider, file: Wanted, known: DownloadRow | None, download: Download, fetched: Fetched
 ) -> DownloadRow:
     now = home.now()
     league = file.league.id if file.league else None
@@ -148,42 +170,68 @@ def _fetch_file(
         source=file.source, path=file.path, league=league, season=file.season, checked_at=now, outcome="ok"
     )
     if known:
-        row.succeeded_at, row.digest = known.succeeded_at, known.digest
+        row.sqlmodel_update(known.model_dump(exclude={"checked_at", "outcome", "error", "final"}))
+    scope = _scope(home, provider, file)
+    # A past season is read in any case, to see whether it is complete.
+    may_skip = row.digest is not None and row.scope == scope and not is_old(file, now)
     document = None
     try:
-        raw = download(file.path)
-        # An unchanged file can have news for a league or season that has just been added to the settings.
-        scope = [home.settings.first_season, *(() if file.league else (each.id for each in home.fetched))]
-        digest = hashlib.sha256(raw + repr(scope).encode()).hexdigest()
-        if digest != row.digest or is_old(file, now):
-            document = _narrowed(home, file.read(raw))
-            if file.league and not document.claims:
-                raise UnreadableError("it lists no match")
-            row.final = is_old(file, now) and _is_full(home, document)
-        row.succeeded_at, row.digest = now, digest
+        body, validators = download(file.path, _validators(row, now) if may_skip else Validators())
+        if body is not None:
+            digest = hashlib.sha256(body).hexdigest()
+            if not may_skip or digest != row.digest:
+                document = _read(home, file, body, row)
+            row.digest, row.scope = digest, scope
+            row.etag, row.last_modified = validators
+        row.succeeded_at = now
     except NotPublishedError as error:
-        row.outcome, row.error = "missing", str(error)
+        row.outcome, row.error = "missing", f"no longer there: {error}" if row.succeeded_at else str(error)
     except UnreachableError as error:
         row.outcome, row.error = "unreachable", str(error)
     except UnreadableError as error:
-        row.outcome, row.error, document = "refused", str(error), None
+        row.outcome, row.error = "refused", str(error)
 
     with home.write() as session:
         if document is not None:
             fetched.changed += bool(take_in(session, home, document))
             fetched.set_aside += len(document.problems)
             journal.replace_problems(session, f"{file.source} {file.path}", league, file.season, document.problems)
+            if document.read_again:
+                row.digest, row.etag, row.last_modified, row.final = None, None, None, False
         journal.save_download(session, row)
     return row
 
 
-def _narrowed(home: Home, document: Document) -> Document:
+def _scope(home: Home, provider: Provider, file: Wanted) -> str:
+    """Hash of the settings under which a file is read. An unchanged file can have news for a league just added."""
+    url = getattr(home.settings.sources, provider.section).url
+    facts = (url, home.settings.first_season, [] if file.league else [each.id for each in home.fetched])
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def _validators(row: DownloadRow, now: dt.datetime) -> Validators:
+    """What to make a request conditional on.
+
+    A server answers "not modified" to a date also when the file was replaced by one with an earlier time stamp,
+    so each day's first request goes without the date.
+    """
+    same_day = row.succeeded_at is not None and row.succeeded_at.date() == now.date()
+    return Validators(row.etag, row.last_modified if same_day else None)
+
+
+def _read(home: Home, file: Wanted, body: bytes, row: DownloadRow) -> Document:
+    """The file's claims about the leagues and seasons in the settings. Notes in `row` how far the file goes."""
+    document = file.read(body)
+    last_day = max((claim.date for claims in document.claims.values() for claim in claims), default=None)
     leagues = {league.id for league in home.fetched}
     document.claims = {
         listing: claims
         for listing, claims in document.claims.items()
         if listing.league in leagues and listing.season >= home.settings.first_season
     }
+    if file.league and not document.claims:
+        raise UnreadableError("it lists no match")
+    row.last_day, row.final = last_day, is_old(file, home.now()) and _is_full(home, document)
     return document
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
+from matchweek.football.freshness import Freshness
 from matchweek.football.leagues import League, as_of, catalogue, country_of, find_league, tier_of
 from matchweek.football.records import Match, Status
 from matchweek.predictor.features import Examples, implied, levels
@@ -22,6 +23,7 @@ from matchweek.store import clubs, forecasts, matches
 from matchweek.store.forecasts import Published
 from matchweek.store.tables import ModelRow
 from matchweek.tracker import lookup, models, squad_models, squads
+from matchweek.tracker.freshness import freshness, remark, unconfirmed
 from matchweek.tracker.home import Home
 from matchweek.tracker.queries import MATCH_COLUMNS, match_cells
 from matchweek.tracker.rating import pools_before, tiers
@@ -35,7 +37,7 @@ COLUMNS = (
     *(f"p_{outcome}" for outcome in OUTCOMES),
     *("level", "home_xg", "away_xg", "likeliest_scores", "p_over_2_5", "p_both_score"),
     *(f"{whose}_{outcome}" for whose in ("no_odds", "bookmakers") for outcome in OUTCOMES),
-    *("reasons", "model"),
+    *("reasons", "model", "unconfirmed"),
 )
 
 
@@ -53,6 +55,13 @@ def coming_fixtures(session: Session, leagues: Sequence[League], now: dt.datetim
         if match.status is Status.SCHEDULED and (not match.kickoff or now < match.kickoff <= end)
     ]
     return sorted(coming, key=lambda match: (match.date, match.kickoff or end))
+
+
+def previewed_fixtures(
+    session: Session, states: Sequence[Freshness], now: dt.datetime, days: int = WEEK
+) -> list[Match]:
+    """The coming fixtures of the leagues that are playing. A halted league's schedule is not going to be kept."""
+    return coming_fixtures(session, [state.league for state in states if not state.halted], now, days)
 
 
 def examples_for(session: Session, fixtures: Sequence[Match], now: dt.datetime) -> Examples:
@@ -83,8 +92,9 @@ def forecast(
         facts = repr((model.id, live, match.date, match.kickoff, match.odds, match.bet365))
         facts += sides[number].tobytes().hex() if corrections else ""
         digests.append(hashlib.sha256(facts.encode() + inputs.tobytes()).hexdigest()[:32])
-        if match.id in record and record[match.id][-1].inputs == digests[-1]:
-            current[number] = record[match.id][-1]
+        last = record[match.id][-1] if match.id in record else None
+        if last and last.inputs == digests[-1] and last.made_at <= now:
+            current[number] = last
 
     numbers = [number for number in range(len(fixtures)) if number not in current]
     if numbers:
@@ -101,7 +111,7 @@ def publish(home: Home) -> None:
     """Append a forecast for each fixture of the coming week whose inputs or model have changed."""
     now = home.now()
     with home.read() as session:
-        fixtures = coming_fixtures(session, home.followed, now)
+        fixtures = previewed_fixtures(session, [freshness(session, home, league) for league in home.followed], now)
         if not fixtures:
             return
         if (model := models.serving(session, now)) is None:
@@ -120,10 +130,11 @@ def list_forecasts(home: Home, leagues: Sequence[str] = (), days: int = WEEK) ->
         raise UsageError(f"days must be from 1 to {MAX_DAYS}")
     now = home.now()
     with lookup.reading(home) as session:
-        fixtures = coming_fixtures(session, lookup.followed_leagues(session, home, leagues), now, days)
-        if not fixtures:
-            return Rows(COLUMNS, [], [f"No fixture is listed for the next {days} days."])
-        return _rows(session, home, fixtures)
+        states = [freshness(session, home, league) for league in lookup.followed_leagues(session, home, leagues)]
+        notes = [note for state in states if (note := remark(state, home.settings.timezone))]
+        if not (fixtures := previewed_fixtures(session, states, now, days)):
+            return Rows(COLUMNS, [], notes or [f"No fixture is listed for the next {days} days."])
+        return _rows(session, home, fixtures)._replace(notes=notes)
 
 
 def predict(home: Home, host: str, visitor: str, leagues: Sequence[str] = ()) -> Rows:
@@ -139,7 +150,9 @@ def predict(home: Home, host: str, visitor: str, leagues: Sequence[str] = ()) ->
             )
         divisions = [catalogue()[league] for league in tiers(first.country)]
         for match in coming_fixtures(session, divisions, now):
-            if (match.home, match.away) == (first.id, second.id):
+            if (match.home, match.away) == (first.id, second.id) and not freshness(
+                session, home, catalogue()[match.league]
+            ).halted:
                 return _rows(session, home, [match])
         today = divisions[0].day(now)
         places = {}
@@ -169,6 +182,9 @@ def _rows(session: Session, home: Home, fixtures: Sequence[Match], *, dated: boo
     now = home.now()
     names = clubs.names(session)
     published, _ = forecast(session, fixtures, models.model_now(session, now), now, live=home.live)
+    doubtful: set[int] = set()
+    for league, season in {(match.league, match.season) for match in fixtures if dated}:
+        doubtful |= unconfirmed(session, home, catalogue()[league], [season])
     rows: list[tuple[Cell, ...]] = []
     for match, each in zip(fixtures, published, strict=True):
         best, plain = each.best, each.forecasts[0]
@@ -182,6 +198,7 @@ def _rows(session: Session, home: Home, fixtures: Sequence[Match], *, dated: boo
                 *(implied(match.odds) or (None, None, None)),
                 "; ".join(reasons(best, names[match.home], names[match.away])),
                 each.model_id,
+                match.id in doubtful,
             )
         )
     return Rows(COLUMNS, rows)

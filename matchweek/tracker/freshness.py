@@ -1,71 +1,149 @@
-"""How current a league's data is, which `status` and the report both tell."""
+"""The one judgement of each league's data, which `status`, the pass, the site and the email share.
+
+`football/freshness.py` decides. This gathers its inputs from the store and puts the result into words.
+"""
 
 import datetime as dt
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from zoneinfo import ZoneInfo
 
 from sqlmodel import Session
 
+from matchweek.football.fixtures import Firmness, firmness
+from matchweek.football.freshness import Condition, Contact, Freshness, LeagueData, judge
 from matchweek.football.leagues import League
-from matchweek.football.records import Match, Stage, Status
-from matchweek.store import claims, journal
-from matchweek.tracker import fetching, lookup
+from matchweek.football.records import Match
+from matchweek.football.resolving import PROVISIONAL
+from matchweek.report.wording import counted, full_date
+from matchweek.store import claims, clubs, journal, overview
+from matchweek.store.journal import DownloadRow, ProblemKind
+from matchweek.tracker import lookup
 from matchweek.tracker.home import Home
-from matchweek.tracker.queries import members
+from matchweek.tracker.providers import switched_on
 
-# football-data.co.uk adds results on Sunday and Wednesday nights, so none should take longer than this.
-RESULT_DELAY = dt.timedelta(days=4)
-# Six passes in a row.
-FETCH_DELAY = dt.timedelta(hours=24)
-
-
-class Freshness(NamedTuple):
-    league: League
-    season: int | None  # None if nothing is stored
-    clubs: int
-    latest_result: dt.date | None
-    next_fixture: dt.date | None  # None if no source lists one
-    finished: bool  # the season is over
-    overdue: Sequence[Match]  # fixtures long past, with no result
-    fetched_at: dt.datetime | None  # when a source last delivered a file of this league; None if it is only imported
-    unfetched: bool  # sources have been asked, and none has delivered for a day
-
-    @property
-    def stale(self) -> bool:
-        return bool(self.overdue) or self.unfetched or self.season is None
+# For a league's usual breaks. One season alone may have been an odd one, as 2020/21 and 2022/23 were.
+SEASONS_COMPARED = 2
 
 
 def freshness(session: Session, home: Home, league: League) -> Freshness:
+    """The condition of a league's data now."""
     now = home.now()
-    today = league.day(now)
-    season, current = lookup.season_on(session, league, today), league.season_of(today)
-    listed = [] if season is None else lookup.season_matches(session, league, season, now)
-    scheduled = [match for match in listed if match.status is Status.SCHEDULED]
-    clubs = len(members(listed))
-    results = [match for match in listed if match.has_result]
-    downloads = [row for row in journal.downloads(session).values() if row.league == league.id]
-    fetched_at = max((row.succeeded_at for row in downloads if row.succeeded_at), default=None)
-    # In summer the old season's files are final and the new one's do not exist: "not yet" is an answer too.
-    answered = [row.checked_at for row in downloads if row.outcome == "missing" and row.season == current != season]
-    heard = max(filter(None, (fetched_at, *answered)), default=None)
-    switched_on = bool(fetching.switched_on(home))
-    # A fixture of a day whose other results are in was called off, and is not the source's delay.
-    settled = claims.latest_trusted_result(session, league.id, current) or dt.date.min
-    return Freshness(
+    season = lookup.season_on(session, league, league.day(now))
+    if season is None:
+        return Freshness(league)
+    listed = lookup.season_matches(session, league, season, now)
+    rows = _downloads(session, home, league)
+    firm = _firmness(session, league, season, listed, rows)
+    suspended = journal.note(session, _suspension_note(league))
+    data = LeagueData(
         league,
         season,
-        clubs,
-        latest_result=max((match.date for match in results), default=None),
-        next_fixture=min((match.date for match in scheduled if match.date >= today), default=None),
-        finished=season is not None
-        and (
-            season < current or len(results) >= max(1, home.regulations.rules(league.id, season).table_matches(clubs))
+        home.regulations.rules(league.id, season),
+        listed,
+        confirmed={match for match, each in firm.items() if each is Firmness.CONFIRMED},
+        earlier=[overview.match_days(session, league.id, season - back) for back in range(1, SEASONS_COMPARED + 1)],
+        contact=_contact(rows, season, home.set_clock),
+        last_suspended=dt.date.fromisoformat(suspended) if suspended else None,
+        unsure_names=journal.count_problems(
+            session, ProblemKind.UNSURE_NAME, league.id, league.season_of(league.day(now))
         ),
-        overdue=[
-            match
-            for match in scheduled
-            if match.stage is not Stage.PLAYOFF and settled < match.date < today - RESULT_DELAY and season == current
-        ],
-        fetched_at=fetched_at,
-        unfetched=bool(downloads) and switched_on and (heard is None or now - heard > FETCH_DELAY),
     )
+    return judge(data, now)
+
+
+def note_suspensions(session: Session, states: Iterable[Freshness], now: dt.datetime) -> None:
+    """Remember the day on which leagues are suspended, so that their lost rounds are not late when play resumes."""
+    for state in states:
+        if state.condition is Condition.SUSPENDED:
+            journal.set_note(session, _suspension_note(state.league), state.league.day(now).isoformat())
+
+
+def unconfirmed(session: Session, home: Home, league: League, seasons: Iterable[int]) -> set[int]:
+    """The ids of these seasons' fixtures whose date is a placeholder, or which the fixture list omits."""
+    rows = _downloads(session, home, league)
+    found = set()
+    for season in set(seasons):
+        firm = _firmness(session, league, season, lookup.season_matches(session, league, season, home.now()), rows)
+        found |= {match for match, each in firm.items() if each is Firmness.UNCONFIRMED}
+    return found
+
+
+def _suspension_note(league: League) -> str:
+    return f"suspended {league.id}"
+
+
+def _downloads(session: Session, home: Home, league: League) -> list[DownloadRow]:
+    """The attempts at a league's files and its fixture list, from the sources that are switched on."""
+    sources: set[str] = {provider.source for provider in switched_on(home)}
+    fixture_list = "new_league_fixtures.csv" if league.extra else "fixtures.csv"
+    return [
+        row
+        for row in journal.downloads_for(session, league.id)
+        if row.source in sources and (row.league or row.path == fixture_list)
+    ]
+
+
+def _fixture_list(rows: Sequence[DownloadRow]) -> DownloadRow | None:
+    return next((row for row in rows if row.league is None), None)
+
+
+def _firmness(
+    session: Session, league: League, season: int, listed: Sequence[Match], rows: Sequence[DownloadRow]
+) -> dict[int, Firmness]:
+    ids = {each.key: each.club for each in clubs.spellings(session, league.country)}
+    fixture_list = _fixture_list(rows)
+    list_ends = fixture_list.last_day if fixture_list else None
+    return firmness(listed, claims.of_season(session, league.id, season), ids, list_ends)
+
+
+def _contact(rows: Sequence[DownloadRow], season: int, replay: dt.datetime | None) -> Contact | None:
+    """When the sources last answered. For a replay that looks back, a later answer counts as one at its clock."""
+    if not any(row.league for row in rows):
+        return None
+    files = [row for row in rows if row.league and (row.season is None or row.season >= season)]
+    fixture_list = _fixture_list(rows)
+
+    def latest(instants: Iterable[dt.datetime | None]) -> dt.datetime | None:
+        return max((min(each, replay or each) for each in instants if each), default=None)
+
+    return Contact(
+        delivered_at=latest(row.succeeded_at for row in files),
+        results_at=latest(row.succeeded_at for row in files if row.source not in PROVISIONAL),
+        not_yet_at=latest(row.checked_at for row in files if row.outcome == "missing" and not row.succeeded_at),
+        list_at=latest([fixture_list.succeeded_at]) if fixture_list else None,
+        list_ends=fixture_list.last_day if fixture_list else None,
+    )
+
+
+def warning(state: Freshness, zone: ZoneInfo) -> str | None:
+    """Why a league's data is stale, in sentences for a reader. None if it is not."""
+    if state.season is None:
+        return "No match of it has been fetched or imported."
+    parts = []
+    if state.missing_season:
+        label = state.league.season_label(state.missing_season)
+        parts.append(f"No source has delivered {label}, which should have begun by now.")
+    if state.silent:
+        since = f" since {full_date(state.silent_since.astimezone(zone))}" if state.silent_since else ""
+        parts.append(f"No source has delivered its data{since}.")
+    if state.overdue:
+        count, first = counted(len(state.overdue), "result"), full_date(state.overdue[0].date)
+        parts.append(f"The table and forecasts are missing {count}, overdue since {first}.")
+    if state.idle and state.latest_result:
+        parts.append(f"Its season is not complete, but no result has come since {full_date(state.latest_result)}.")
+    if state.halted and (state.overdue or state.idle):
+        parts.append("Either the league is suspended or its sources have stopped being updated.")
+    if state.old_list:
+        parts.append(f"The fixture list is older than the stored results: it ends on {full_date(state.old_list)}.")
+    if state.unsure_names:
+        parts.append("Some of its matches are held back until a club’s name is recognised.")
+    return " ".join(parts) or None
+
+
+def remark(state: Freshness, zone: ZoneInfo) -> str | None:
+    """What someone who asks for a league's fixtures should know: that its data is stale, or that it is suspended."""
+    if state.stale:
+        return f"{state.league.name}: the data is out of date. {warning(state, zone)}"
+    if state.condition is Condition.SUSPENDED:
+        return f"{state.league.name} is suspended, so its fixtures are not forecast."
+    return None

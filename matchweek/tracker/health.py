@@ -1,17 +1,21 @@
 """`status`: what ran, what is stale, what is next and what to do about it."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from sqlmodel import Session
 
+from matchweek.football.freshness import CLOCK_TOLERANCE, FETCH_DELAY, Condition
 from matchweek.football.leagues import catalogue
+from matchweek.report.wording import counted
 from matchweek.store import journal
-from matchweek.tracker import backups, fetching, lookup, mailing, models, squad_lists
-from matchweek.tracker.freshness import FETCH_DELAY, freshness
+from matchweek.store.journal import DownloadRow, ProblemKind
+from matchweek.tracker import backups, editions, fetching, lookup, mailing, models, providers, squad_lists
+from matchweek.tracker.freshness import freshness, warning
 from matchweek.tracker.home import Home
+from matchweek.tracker.queries import members
 from matchweek.tracker.schedule import next_pass
 
 PROBLEMS_SHOWN = 4
@@ -39,6 +43,7 @@ def check_health(home: Home, *, everything: bool = False) -> list[Check]:
             *_passes(session, home),
             *_sources(session, home),
             *_leagues(session, home),
+            *_favourites(session, home),
             *_model(session, home),
             *_report(home),
             *_email(session, home),
@@ -69,6 +74,8 @@ def _passes(session: Session, home: Home) -> Iterator[Check]:
             yield Check(
                 State.FAULT, "last pass", f"{when}; {'; '.join(last.failures)}", "see the log; it will be tried again"
             )
+        elif home.live and last.started_at > home.now() + CLOCK_TOLERANCE:
+            yield Check(State.FAULT, "last pass", f"{when}, which is in the future", "check this machine's clock")
         elif home.now() - last.finished_at > FETCH_DELAY:
             yield Check(State.FAULT, "last pass", f"{when}, over a day ago", "see the log" if running else start)
         else:
@@ -80,29 +87,34 @@ def _passes(session: Session, home: Home) -> Iterator[Check]:
 
 
 def _sources(session: Session, home: Home) -> Iterator[Check]:
-    downloads = journal.downloads(session)
-    for provider in fetching.switched_on(home):
-        files = {file.path: file for file in fetching.files_wanted(home, provider)}
-        rows = [downloads[provider.source, path] for path in files if (provider.source, path) in downloads]
-        if not rows:
+    downloads, now = journal.downloads(session), home.now()
+    for provider in providers.switched_on(home):
+        files = providers.files_wanted(home, provider, downloads)
+        tried = [(file, row) for file in files if (row := downloads.get((file.source, file.path)))]
+        if not tried:
             continue
-        delivered = max((row.succeeded_at for row in rows if row.succeeded_at), default=None)
-        last = f"last delivered {_when(home, delivered)}" if delivered else "has delivered nothing"
-        failed = [row for row in rows if row.outcome in ("unreachable", "refused")]
-        if not failed:
-            yield Check(
-                State.OK if delivered else State.NOTE,
-                provider.source,
-                last + ("" if delivered else f": {rows[0].error}"),
-            )
-            continue
-        row = max(failed, key=lambda row: (row.checked_at, row.season or 9999))
-        urgent = any(not fetching.is_old(files[each.path], home.now()) for each in failed)
-        more = f" (and {len(failed) - 1} more)" if len(failed) > 1 else ""
-        advice = f"it is tried again by itself; if this lasts, check [sources.{provider.section}] in the settings"
-        yield Check(
-            State.FAULT if urgent else State.NOTE, provider.source, f"{row.path}{more}: {row.error}; {last}", advice
-        )
+        delivered = max((row.succeeded_at for _, row in tried if row.succeeded_at), default=None)
+        finding = f"last delivered {_when(home, delivered)}" if delivered else "has delivered nothing"
+        failed = [(file, row) for file, row in tried if fetching.has_failed(row)]
+        if urgent := [row for file, row in failed if not providers.is_old(file, now)]:
+            advice = f"it is tried again by itself; if this lasts, check [sources.{provider.section}] in the settings"
+            yield Check(State.FAULT, provider.source, f"{_failures(urgent)}; {finding}", advice)
+        elif delivered:
+            yield Check(State.OK, provider.source, finding)
+        else:
+            yield Check(State.NOTE, provider.source, f"{finding}: {tried[0][1].error}")
+        waiting = fetching.backlog(home, provider, downloads)
+        past = [f"{counted(len(waiting), 'file')} of past seasons to come in later passes"] if waiting else []
+        if old := [row for file, row in failed if providers.is_old(file, now)]:
+            past.append(_failures(old))
+        if past:
+            yield Check(State.NOTE, provider.source, "; ".join(past))
+
+
+def _failures(rows: Sequence[DownloadRow]) -> str:
+    row = max(rows, key=lambda row: (row.checked_at, row.season or 9999))
+    more = f" (and {len(rows) - 1} more)" if len(rows) > 1 else ""
+    return f"{row.path}{more}: {row.error}"
 
 
 def _leagues(session: Session, home: Home) -> Iterator[Check]:
@@ -114,16 +126,33 @@ def _leagues(session: Session, home: Home) -> Iterator[Check]:
                 State.FAULT, league.id, "no match is stored", "check the sources, or `matchweek import` its files"
             )
             continue
-        finding = f"{league.season_label(state.season)}, {state.clubs} clubs"
+        finding = f"{state.condition}: {league.season_label(state.season)}, {state.clubs} clubs"
         finding += f", results to {state.latest_result:%d %b}" if state.latest_result else ", no result yet"
-        finding += f", next match {state.next_fixture:%d %b}" if state.next_fixture else ", finished" * state.finished
-        if state.overdue:
-            finding += f"; {len(state.overdue)} overdue since {state.overdue[0].date:%d %b}"
-            yield Check(State.FAULT, league.id, finding, "the sources are late; `matchweek correct` enters a result")
-        elif state.unfetched:
-            yield Check(State.FAULT, league.id, f"{finding}; not fetched for over a day")
+        if state.next_fixture and not state.halted:
+            finding += f", next match {state.next_fixture:%d %b}"
+        if state.stale:
+            advice = "check the sources; `matchweek import` reads a file, and `matchweek correct` settles one match"
+            yield Check(State.FAULT, league.id, f"{finding}. {warning(state, home.settings.timezone)}", advice)
+        elif state.condition is Condition.SUSPENDED:
+            yield Check(State.NOTE, league.id, f"{finding}. Its fixtures are not forecast until play resumes")
         else:
             yield Check(State.OK, league.id, finding)
+
+
+def _favourites(session: Session, home: Home) -> Iterator[Check]:
+    if not home.settings.report.favourites or not lookup.stored_leagues(session):
+        return
+    found, unknown = editions.find_favourites(session, home)
+    for cause in unknown:
+        yield Check(State.FAULT, "favourite", cause, "correct `favourites` under [report] in the settings")
+    shown = set()
+    for league in lookup.followed_leagues(session, home):
+        if (season := lookup.season_on(session, league, league.day(home.now()))) is not None:
+            shown.update(members(lookup.season_matches(session, league, season, home.now())))
+    for club in sorted(found.keys() - shown):
+        yield Check(
+            State.NOTE, "favourite", f"{found[club]} plays in no followed league", "add its league to `leagues`"
+        )
 
 
 def _model(session: Session, home: Home) -> Iterator[Check]:
@@ -172,14 +201,14 @@ def _set_aside(session: Session, home: Home, *, everything: bool) -> Iterator[Ch
         return league is None or season is None or season >= catalogue()[league].season_of(today)
 
     problems = journal.problems(session)
-    held = [row for row in problems if row.origin.startswith("held ")]
+    held = [row for row in problems if row.kind == ProblemKind.UNSURE_NAME]
     for row in held if everything else held[:PROBLEMS_SHOWN]:
         urgent = row.league in followed and is_current(row.league, row.season)
         advice = "decide with `matchweek clubs merge` or `clubs split`, or wait for more matches"
         yield Check(State.FAULT if urgent else State.NOTE, "unsure name", f"{row.place}: {row.cause}", advice)
     for doubt in squad_lists.current_doubts(session, today)[: None if everything else PROBLEMS_SHOWN]:
         yield Check(State.NOTE, "unsure squad", str(doubt))
-    others = [row for row in problems if not row.origin.startswith("held ")]
+    others = [row for row in problems if row.kind == ProblemKind.SET_ASIDE]
     shown = others if everything else [row for row in others if is_current(row.league, row.season)][:PROBLEMS_SHOWN]
     for row in shown:
         yield Check(State.NOTE, "set aside", f"{row.place}: {row.cause}")

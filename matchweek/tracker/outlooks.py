@@ -20,7 +20,8 @@ from matchweek.report.rows import Cell, Rows
 from matchweek.store import clubs, outlooks
 from matchweek.store.tables import ModelRow
 from matchweek.tracker import lookup, models
-from matchweek.tracker.forecasts import coming_fixtures
+from matchweek.tracker.forecasts import previewed_fixtures
+from matchweek.tracker.freshness import freshness
 from matchweek.tracker.home import Home
 from matchweek.tracker.queries import MATCH_COLUMNS, match_cells
 from matchweek.tracker.rating import ONE_DAY, pool_before
@@ -185,7 +186,7 @@ def list_stakes(home: Home, leagues: Sequence[str] = ()) -> Rows:
                 continue
             rows += [
                 (*match_cells(match, names), names[stake.club], stake.band.value, *stake[3:])
-                for match in coming_fixtures(session, [season.league], now)
+                for match in previewed_fixtures(session, [freshness(session, home, season.league)], now)
                 for stake in stakes
                 if stake.match == match.id and abs(stake.swing) >= SMALLEST_SWING
             ]

@@ -2,24 +2,31 @@
 
 import logging
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from matchweek.errors import MatchweekError
+from matchweek.football.freshness import Freshness
 from matchweek.football.records import Source
 from matchweek.sources.http import ping
 from matchweek.store import clubs, journal
 from matchweek.store.database import StorageError
-from matchweek.tracker import backups, fetching, forecasts, mailing, models, publishing, races, rating
+from matchweek.tracker import backtest, backups, clock, fetching, forecasts, mailing, models, publishing, races, rating
+from matchweek.tracker.clock import ClockCheck, WrongClockError
+from matchweek.tracker.freshness import freshness, note_suspensions, warning
 from matchweek.tracker.home import LIVE, Home
+from matchweek.tracker.providers import switched_on
 
 log = logging.getLogger(__name__)
 
-# After fetching.
-STEPS: tuple[tuple[str, Callable[[Home], object]], ...] = (
-    ("rating", rating.catch_up),
+Step = tuple[str, Callable[[Home], object]]
+
+# After fetching and rating.
+STEPS: tuple[Step, ...] = (
     ("training", models.retrain_if_due),
     ("forecasting", forecasts.publish),
     ("simulating", races.update_season_odds),
+    ("the backtest", backtest.publish_if_due),
     ("rendering", publishing.publish_site),
     ("the email", mailing.send_issue),
     ("the backup", backups.back_up_if_due),
@@ -27,38 +34,25 @@ STEPS: tuple[tuple[str, Callable[[Home], object]], ...] = (
 
 
 class Outcome(NamedTuple):
-    failures: list[str]
+    failures: list[str]  # steps that failed, and followed leagues whose data is stale
     outages: list[str]  # sources that were down while another one worked
 
 
-def run_pass(home: Home, downloads: Mapping[Source, fetching.Download] | None = None) -> Outcome:
-    outcome = Outcome([], [])
-
-    def attempt(name: str, step: Callable[[Home], object]) -> bool:
-        """False if the database itself has failed, so that no later step is worth trying."""
-        try:
-            step(home)
-        except (MatchweekError, OSError) as error:
-            log.error("%s failed: %s", name.capitalize(), error)
-            outcome.failures.append(f"{name}: {error}")
-            return not isinstance(error, StorageError)
-        except Exception as error:
-            log.exception("%s failed", name.capitalize())
-            outcome.failures.append(f"{name}: {type(error).__name__}; the log has the traceback")
-        return True
-
+def run_pass(home: Home, stand_ins: Mapping[Source, fetching.StandIn] | None = None) -> Outcome:
+    """Run one pass, and send the heartbeat if no step failed and no followed league's data is stale."""
     with home.writing():
         rating.prepare(home)
         with home.write() as session:
             entry = journal.start_pass(session, home.now())
-            if home.live:
-                journal.set_note(session, LIVE, "yes")
-        if attempt("fetching", lambda home: outcome.outages.extend(_fetch(home, downloads))) and _has_data(home):
-            for name, step in STEPS:
-                if not attempt(name, step):
-                    break
+        steps = _Steps(home, stand_ins)
+        steps.run()
+        # Stale data is not recorded as the pass's failure: an early retry would not mend it, and an import may.
         with home.write() as session:
-            journal.finish_pass(session, entry, home.now(), [*outcome.failures, *outcome.outages])
+            journal.finish_pass(session, entry, home.now(), [*steps.failures, *steps.outages])
+    stale = [f"{each.league.id}: {warning(each, home.settings.timezone)}" for each in steps.states if each.stale]
+    for each in stale:
+        log.error("The data is out of date for %s", each)
+    outcome = Outcome([*steps.failures, *stale], steps.outages)
     if home.settings.heartbeat_url and home.live and not outcome.failures:
         try:
             ping(home.settings.heartbeat_url)
@@ -67,20 +61,71 @@ def run_pass(home: Home, downloads: Mapping[Source, fetching.Download] | None = 
     return outcome
 
 
+class _Steps:
+    """Runs the steps of one pass, and collects what they find."""
+
+    def __init__(self, home: Home, stand_ins: Mapping[Source, fetching.StandIn] | None) -> None:
+        self._home, self._stand_ins = home, stand_ins
+        self._clock = ClockCheck(home)
+        self.failures: list[str] = []
+        self.outages: list[str] = []
+        self.states: list[Freshness] = []
+
+    def run(self) -> None:
+        if not self._attempt(("fetching", self._fetch)):
+            return
+        if self._home.live:
+            with self._home.write() as session:
+                journal.set_note(session, LIVE, "yes")
+        if _has_data(self._home) and self._attempt(("rating", rating.catch_up), ("judging the data", self._judge)):
+            # A clock that has jumped makes all data look stale, and so does an outage. With no source's answer to
+            # tell which it is, nothing may be kept or sent under today's date.
+            in_doubt = not self._clock.confirmed and all(state.stale for state in self.states)
+            self._attempt(*(self._undated_steps() if in_doubt else STEPS))
+
+    def _attempt(self, *steps: Step) -> bool:
+        """Run steps in turn. False if the database or the clock has failed, so that no later step may run."""
+        for name, step in steps:
+            try:
+                step(self._home)
+            except (MatchweekError, OSError) as error:
+                log.error("%s failed: %s", name.capitalize(), error)
+                self.failures.append(f"{name}: {error}")
+                if isinstance(error, StorageError | WrongClockError):
+                    return False
+            except Exception as error:
+                log.exception("%s failed", name.capitalize())
+                self.failures.append(f"{name}: {type(error).__name__}; the log has the traceback")
+        return True
+
+    def _undated_steps(self) -> list[Step]:
+        rendering: Step = ("rendering", partial(publishing.publish_site, with_issue=False))
+        if switched_on(self._home):  # the rest can wait for a source to answer
+            return [rendering]
+        return [("training", models.retrain_if_due), rendering, ("the backup", backups.back_up_if_due)]
+
+    def _fetch(self, home: Home) -> None:
+        clock.refuse_if_behind(home)
+        fetched = fetching.fetch(home, self._stand_ins, self._clock)
+        if home.live and self._clock.confirmed:
+            clock.forget_future(home)
+        outages = [f"{source}: {each.outage}" for source, each in fetched.items() if each.outage]
+        # In summer every current file may be "not published yet", which is no failure.
+        troubled = outages or any(each.refused for each in fetched.values())
+        if not _has_data(home) or (troubled and not any(each.delivered for each in fetched.values())):
+            cause = "; ".join(outages) or ("no source has a usable file" if fetched else "every source is switched off")
+            raise MatchweekError(
+                f"{cause}. Without a network, `matchweek import` reads files that you already have, and "
+                "`matchweek demo` runs on invented leagues"
+            )
+        self.outages = outages
+
+    def _judge(self, home: Home) -> None:
+        with home.write() as session:
+            self.states = [freshness(session, home, league) for league in home.followed]
+            note_suspensions(session, self.states, home.now())
+
+
 def _has_data(home: Home) -> bool:
     with home.read() as session:
         return bool(clubs.seasons(session))
-
-
-def _fetch(home: Home, downloads: Mapping[Source, fetching.Download] | None) -> list[str]:
-    fetched = fetching.fetch(home, downloads)
-    outages = [f"{source}: {each.unreachable}" for source, each in fetched.items() if each.unreachable]
-    # In summer every file may be "not published yet", which is no failure.
-    troubled = not _has_data(home) or outages or any(each.outcomes["refused"] for each in fetched.values())
-    if troubled and not any(each.outcomes["ok"] for each in fetched.values()):
-        cause = "; ".join(outages) or ("no source has a usable file" if fetched else "every source is switched off")
-        raise MatchweekError(
-            f"{cause}. Without a network, `matchweek import` reads files that you already have, and "
-            "`matchweek demo` runs on invented leagues"
-        )
-    return outages

@@ -9,7 +9,7 @@ from matchweek.report import folder
 from matchweek.store import clubs, issues
 from matchweek.store.database import StorageError
 from matchweek.store.issues import Entry
-from matchweek.tracker import editions, forecasts, models, races, rating
+from matchweek.tracker import clock, editions, forecasts, models, races, rating
 from matchweek.tracker.home import Home
 
 log = logging.getLogger(__name__)
@@ -27,11 +27,12 @@ def current_issue(home: Home, entries: Sequence[Entry], now: dt.datetime) -> Ent
     return next((entry for entry in entries if entry.week == week or slot <= entry.published_at <= now), None)
 
 
-def publish_site(home: Home, *, always: bool = False) -> None:
+def publish_site(home: Home, *, always: bool = False, with_issue: bool = True) -> None:
+    """Render the site if what it shows has changed, or `always`. Publish this week's issue first, if it is due."""
     now = home.now()
     with home.read() as session:
         entries = issues.entries(session)
-        issue_due = current_issue(home, entries, now) is None
+        issue_due = with_issue and current_issue(home, entries, now) is None
         digest = editions.digest(session, home, now)
         if not always and not issue_due and folder.holds(home.site, f"{digest} {len(entries)}"):
             return
@@ -68,6 +69,7 @@ def publish_now(home: Home) -> None:
         if not clubs.seasons(session):
             raise MatchweekError("no match is stored, so there is nothing to report")
     with home.writing():
+        clock.refuse_if_behind(home)
         rating.catch_up(home)
         for step in (models.retrain_if_due, forecasts.publish, races.update_season_odds):
             try:

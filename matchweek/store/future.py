@@ -1,0 +1,31 @@
+"""Rows dated after the present, which only a wrong clock can explain."""
+
+import datetime as dt
+
+from sqlmodel import Session
+
+from matchweek.store.rows import execute, instant_cell, query
+
+
+def results(session: Session, after: dt.datetime) -> int:
+    """The number of results that could be known only after this instant."""
+    sql = "SELECT count(*) FROM league_match WHERE known_at > ? AND NOT withdrawn"
+    return int(query(session, sql, instant_cell(after))[0][0])
+
+
+def _records(now: dt.datetime, today: dt.date) -> list[tuple[str, str | None]]:
+    """Each table's condition, with its value. Forecasts stay: one made before its time stamp is still honest."""
+    return [
+        ("delivery WHERE week IN (SELECT week FROM issue WHERE published_at > ?)", instant_cell(now)),
+        ("issue WHERE published_at > ?", instant_cell(now)),
+        ("season_outlook WHERE week > ?", today.isoformat()),
+    ]
+
+
+def has_records(session: Session, now: dt.datetime, today: dt.date) -> bool:
+    return any(query(session, f"SELECT 1 FROM {rows} LIMIT 1", value) for rows, value in _records(now, today))
+
+
+def delete_records(session: Session, now: dt.datetime, today: dt.date) -> None:
+    for rows, value in _records(now, today):
+        execute(session, f"DELETE FROM {rows}", value)
