@@ -3,12 +3,14 @@
 import datetime as dt
 from functools import cache
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from matchweek.football.records import NO_PRICES, NO_STATS, Match, Prices, Stats, Status
 from matchweek.predictor.features import Examples
-from matchweek.ratings.pool import Pool
+from matchweek.ratings.arrays import MatchTable
+from matchweek.ratings.pool import Pool, club_ratings
 from matchweek.sources.invented import round_robin
 
 OPENING = dt.date(2020, 9, 5)
@@ -60,9 +62,24 @@ def days(matches):
     return [list(day) for _, day in groupby(sorted(matches, key=lambda match: match.date), lambda match: match.date)]
 
 
+class RatedMatch(NamedTuple):
+    match: Match
+    prematch: np.ndarray
+    home: tuple
+    away: tuple
+
+
+def play(pool, matches):
+    rated = pool.play(MatchTable.of(matches))
+    return [
+        RatedMatch(match, prematch.astype(np.float32), *map(club_ratings, after))
+        for match, prematch, after in zip(matches, *rated, strict=True)
+    ]
+
+
 def fold(matches, pool=None):
-    pool = pool or Pool()
-    return [rated for day in days(matches) for rated in pool.play(day)]
+    """The matches rated, in date order."""
+    return play(pool or Pool(), sorted(matches, key=lambda match: match.date))
 
 
 def examples(matches):

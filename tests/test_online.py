@@ -67,7 +67,7 @@ def test_a_new_round_plays_only_itself_and_a_late_result_only_its_season(matchwe
     matchweek.load(results_csv(season[:99]))
     played = []
     play = Pool.play
-    monkeypatch.setattr(Pool, "play", lambda pool, matches: played.extend(matches) or play(pool, matches))
+    monkeypatch.setattr(Pool, "play", lambda pool, matches: played.extend(matches.id) or play(pool, matches))
 
     def replayed(games):
         played.clear()

@@ -1,16 +1,17 @@
 """What the stored ratings rely on: a fold that depends on nothing but the matches, and resumes exactly."""
 
+import datetime as dt
 import random
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matchweek.ratings.pool import COLUMNS, INPUTS, Pool
-from tests.invented import days, fold, history, result
+from tests.invented import days, fold, history, play, result
 
 # Anything a bad source might say: clubs twice in a day, in two tiers at once, and seasons that overlap or are missing.
 muddles = st.lists(
@@ -55,20 +56,20 @@ def test_a_loaded_pool_goes_on_exactly_as_the_dumped_one_would(resume_every):
     pool, rated = Pool(), []
     for number, day in enumerate(days(history(3))):
         if number % resume_every == 0:
-            pool = Pool.load(pool.dump())
-        rated += pool.play(day)
+            pool = Pool.load(pool.dump("england"))
+        rated += play(pool, day)
     assert by_match(rated) == by_match(fold(history(3)))
 
 
 def test_a_preview_is_the_row_that_playing_gives_and_changes_nothing():
     pool = Pool()
     for day in days(history(2)):
-        state = pool.dump()
+        state = pool.dump("england")
         previews = pool.preview([match.unplayed() for match in day])
         pool.preview([result(0, 99, 0, 0, league="england-3", season=2022).unplayed()])
         pool.standing(98, "england-1", 2023)
-        assert pool.dump() == state
-        rated = pool.play(day)
+        assert pool.dump("england") == state
+        rated = play(pool, day)
         assert np.array_equal(previews, [each.prematch for each in rated])
         assert rated[0].home == pool.standing(day[0].home, day[0].league, day[0].season)
     assert previews.shape == (len(day), len(INPUTS)) and len(rated[0].home) == len(COLUMNS)
@@ -78,16 +79,45 @@ def test_a_preview_is_the_row_that_playing_gives_and_changes_nothing():
 def test_many_days_at_once_give_the_same_bits_as_one_at_a_time(matches, cut):
     at_once, daily = Pool(), Pool()
     parts = days(matches)[:cut], days(matches)[cut:]
-    rated = [each for part in parts for each in at_once.play([match for day in part[::-1] for match in day])]
-    assert by_match(rated) == by_match(fold(matches, daily))
-    assert at_once.dump() == daily.dump()
+    rated = [each for part in parts for each in play(at_once, [match for day in part[::-1] for match in day])]
+    assert by_match(rated) == by_match(each for day in days(matches) for each in play(daily, day))
+    assert at_once.dump("england") == daily.dump("england")
+
+
+def abroad(matches, country, shift):
+    """The same matches between other clubs of another country, some days later."""
+    return [
+        match._replace(
+            id=match.id + 10_000 * shift,
+            league=match.league.replace("england", country),
+            date=match.date + dt.timedelta(shift),
+            home=match.home + 100 * shift,
+            away=match.away + 100 * shift,
+        )
+        for match in matches
+    ]
+
+
+@settings(max_examples=40)
+@given(muddles | st.just(history(2)), muddles, muddles, st.integers(0, 40))
+def test_other_countries_in_the_pool_change_no_bit(english, spanish, italian, cut):
+    countries = {"england": english, "spain": abroad(spanish, "spain", 1), "italy": abroad(italian, "italy", 2)}
+    alone = {country: Pool() for country in countries}
+    expected = [each for country, matches in countries.items() for each in fold(matches, alone[country])]
+
+    together, rated = Pool(), []
+    for part in (slice(cut), slice(cut, None)):
+        rated += play(together, [match for each in countries.values() for day in days(each)[part] for match in day])
+        together = Pool.load(*(together.dump(country) for country in reversed(countries)))
+    assert by_match(rated) == by_match(expected)
+    assert all(together.dump(country) == pool.dump(country) for country, pool in alone.items())
 
 
 def test_a_day_already_played_is_refused():
     pool = Pool()
-    pool.play([result(1, 2, 0, 0, day=5)])
+    play(pool, [result(1, 2, 0, 0, day=5)])
     with pytest.raises(ValueError, match="not after"):
-        pool.play([result(3, 4, 0, 0, day=6), result(3, 4, 0, 0, day=5)])
+        play(pool, [result(3, 4, 0, 0, day=6), result(3, 4, 0, 0, day=5)])
 
 
 def test_the_state_does_not_grow_with_history():
@@ -95,7 +125,7 @@ def test_the_state_does_not_grow_with_history():
     for season in range(2020, 2030):
         clubs = range(4 * season, 4 * season + 8, 2)  # half of them new each season
         fold([result(club, club + 1, 1, 0, day, season=season) for club in clubs for day in (0, 200)], pool)
-        sizes.append(len(pool.dump()))
+        sizes.append(len(pool.dump("england")))
     assert sizes[-1] < sizes[2] * 1.05
 
 

@@ -11,14 +11,13 @@ from pytest import approx
 
 from matchweek.football.records import Prices, Stage
 from matchweek.ratings import elo, kalman
+from matchweek.ratings.arrays import MatchTable
 from matchweek.ratings.channels import CHANNELS, from_toml, to_toml
-from matchweek.ratings.evidence import readings
+from matchweek.ratings.membership import Arrival
 from matchweek.ratings.odds import implied, implied_table
 from matchweek.ratings.pool import COLUMNS, INPUTS, Pool
-from matchweek.ratings.roster import Roster
-from matchweek.ratings.system import Arrival
 from matchweek.ratings.tuning import tune
-from tests.invented import days, fold, history, result, scores_only
+from tests.invented import days, fold, history, play, result, scores_only
 
 
 def standing(pool, club, league="england-1", season=2020):
@@ -93,7 +92,7 @@ def test_the_winner_takes_a_share_of_the_losers_form_and_a_draw_closes_the_gap()
 def test_form_is_never_negative_and_keeps_its_sum(matches):
     pool = Pool()
     for day in days(matches):
-        pool.play(day)
+        play(pool, day)
         form = np.array([pool.standing(club, "england-1", 2020)[1:5] for club in range(6)])
         assert (form >= 0).all()
         assert [*form[:, :2].sum(axis=0), form[:, 2:].sum()] == approx([6, 6, 12])
@@ -103,14 +102,14 @@ def test_form_starts_afresh_each_season_while_the_last_five_run_on():
     pool = after(result(1, 2, 3, 0))
     summer = standing(pool, 1, season=2021)
     assert list(summer.values())[1:5] == [1, 1, 1, 1] and summer["home_scored_5"] == 3
-    pool.play([result(1, 2, 1, 0, season=2021)])
+    play(pool, [result(1, 2, 1, 0, season=2021)])
     assert standing(pool, 1, season=2021)["form_long"] == approx(8 / 7)
 
 
 def test_a_play_off_between_tiers_moves_elo_but_no_rating_that_belongs_to_a_league():
     pool = after(result(1, 2, 1, 0), result(3, 4, 1, 0, league="england-2"))
     before = standing(pool, 3, "england-2")
-    pool.play([result(3, 2, 5, 0, day=1, stage=Stage.PLAYOFF)])
+    play(pool, [result(3, 2, 5, 0, day=1, stage=Stage.PLAYOFF)])
     now = standing(pool, 3, "england-2")
     assert now["elo"] > before["elo"] + 10
     assert (now["form_long"], now["attack"]) == approx((before["form_long"], before["attack"]), abs=0.005)
@@ -124,7 +123,7 @@ def test_a_side_is_weaker_the_further_below_its_opponents_tier_it_plays(channel)
     def lead(home, away):
         match = result(home, away, 0, 0, day=7)
         row = preview(pool, match)
-        assert list(row.values()) == Pool.load(pool.dump()).play([match])[0].prematch.tolist()
+        assert list(row.values()) == play(Pool.load(pool.dump("england")), [match])[0].prematch.tolist()
         return row[channel] - row[f"{channel}_base"]
 
     assert 0.5 < lead(1, 2) < lead(1, 3) - 0.3
@@ -136,6 +135,24 @@ def test_the_last_five_sum_each_venue_apart():
     pool = after(*(result(1, 2, *score, day) for day, score in enumerate(scores)), result(2, 1, 2, 2, day=9))
     assert list(standing(pool, 1).values())[5:11] == [3, 10, 4, 0, 2, 2]
     assert list(standing(pool, 2).values())[5:11] == [0, 2, 2, -3, 4, 10]
+
+
+def test_two_matches_of_a_club_in_one_day_both_count_and_start_from_the_same_ratings():
+    twice, once = after(result(1, 2, 1, 0), result(1, 3, 3, 0)), [after(result(1, 2, goals, 0)) for goals in (1, 3)]
+    both, apart = standing(twice, 1), [standing(pool, 1) for pool in once]
+    assert both["elo"] - elo.START == approx(sum(each["elo"] - elo.START for each in apart))
+    assert both["attack"] == approx(np.mean([each["attack"] for each in apart]))
+    assert (both["form_long"], both["home_results_5"], both["home_scored_5"]) == (approx(8 / 7), 2, 4)
+    row = preview(twice, result(1, 2, 0, 0, day=7))
+    assert (row["home_played"], row["home_title_cushion"]) == (2, 6)
+
+
+def test_a_league_keeps_its_home_advantage_over_a_gap_of_years():
+    pool = after(*(result(1 + day % 2, 2 - day % 2, 1, 0, day) for day in range(60)))
+    learnt = preview(pool, result(1, 2, 0, 0, 70))["elo_home_advantage"]
+    fold([result(3, 4, 0, 0, league="england-2", season=season) for season in range(2021, 2026)], pool)
+    row = preview(pool, result(1, 2, 0, 0, season=2026))
+    assert row["elo_home_advantage"] == learnt > 70 and row["home_arrival"] == Arrival.FOUNDER
 
 
 def test_cushions_are_points_over_or_short_of_a_line():
@@ -159,12 +176,10 @@ def test_the_filter_agrees_with_the_textbook_equations():
     fade = math.exp(-10 / channel.swing_days)
     transition = np.diag([1, 1, fade, 1, fade])
     drift = np.diag([0, *[10 * channel.drift, channel.swing * (1 - fade**2)] * 2])
-    roster, ours = Roster(), kalman.Filter([channel])
+    ours = Pool([kalman.KalmanFilter([channel])])
     for number, goals in enumerate([5, 0, 3, 7, 1]):
-        fixtures = [roster.fixture(result(1, 2, goals, 0, 10 * number))]
-        (outlook,) = ours.observe([fixtures], readings([fixtures[0].match]))
-        assert outlook.expected[0, 0] == approx(state.sum())
-        roster.play(fixtures)
+        expected = ours.play(MatchTable.of([result(1, 2, goals, 0, 10 * number)])).prematch
+        assert expected[0, 0] == approx(state.sum())
         gain = spread.sum(axis=1) / (spread.sum() + channel.noise + kalman.LUCK[0])
         state = transition @ (state + gain * (goals - state.sum()))
         spread = transition @ ((spread - np.outer(gain, spread.sum(axis=0))) * blocks) @ transition + drift

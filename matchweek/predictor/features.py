@@ -13,10 +13,11 @@ from matchweek.fingerprints import fingerprint_of
 from matchweek.football.records import Match
 from matchweek.predictor.forecast import Level
 from matchweek.ratings import pool
-from matchweek.ratings.evidence import GOALS_AT_EVEN_OVER, GOALS_PER_LOG_ODDS, GOALS_PER_OVER_LOGIT, from_prices
+from matchweek.ratings.arrays import price_table
+from matchweek.ratings.evidence import GOALS_AT_EVEN_OVER, GOALS_PER_LOG_ODDS, GOALS_PER_OVER_LOGIT, from_odds
+from matchweek.ratings.membership import Arrival
 from matchweek.ratings.odds import implied, implied_table
 from matchweek.ratings.stakes import RACES
-from matchweek.ratings.system import Arrival
 
 __all__ = ["Examples", "Feature", "Topic", "features", "fingerprint", "implied", "levels", "matrix", "usable_levels"]
 
@@ -229,7 +230,7 @@ def _history(examples: Examples) -> list[Feature]:
 
 def _market(examples: Examples) -> list[Feature]:
     """The match's own odds, and where the ratings depart from them."""
-    margin, total, draw = from_prices(match.odds for match in examples.matches)
+    margin, total, draw = from_odds(price_table([match.odds for match in examples.matches]))
     rated_total = _rated(examples, Level.HISTORY, "total")
     total = np.where(np.isnan(total), rated_total, total)
     return [

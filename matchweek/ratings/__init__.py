@@ -1,1 +1,1 @@
-"""Rating systems, folded over the matches of one country day by day. No database, network or clock."""
+"""Rating systems, updated from each country's matches one day at a time. No database, network or clock."""

@@ -6,12 +6,13 @@ weight   = sqrt(margin) * 2200 / (2200 + the winner's lead), or 1 for a draw
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
 from typing import ClassVar
 
-from matchweek.football.leagues import tier_of
-from matchweek.ratings.system import Arrival, DailySystem, Fixture, Side, State, for_both
+import numpy as np
+
+from matchweek.ratings.arrays import Floats, MatchTable, take
+from matchweek.ratings.membership import NO_ROW, Arrival, Entrants, Fixtures, Membership
+from matchweek.ratings.system import RatingState, RatingSystem, Step, for_both
 
 # Round figures, not fitted.
 START = 1500.0
@@ -24,84 +25,57 @@ NEWCOMER_GAP = 70.0  # below the league's mean: about where promoted clubs finis
 MARGIN_DAMPING = 2200.0
 
 
-def expected_result(gap: float) -> float:
+def expected_result(gap: Floats) -> Floats:
     """The share of the match that a side `gap` points ahead should take, a draw counting half."""
-    return 1 / (1 + math.pow(10, -gap / 400))
+    return np.asarray(1 / (1 + np.exp(gap * (-math.log(10) / 400))))
 
 
-def home_gain(gap: float, margin: int) -> float:
-    """The points that pass to the home side, whose lead of `gap` includes its home advantage."""
-    if margin == 0:
-        return K * (0.5 - expected_result(gap))
-    winners_lead = max(gap if margin > 0 else -gap, -MARGIN_DAMPING / 2)
-    weight = math.sqrt(abs(margin)) * MARGIN_DAMPING / (MARGIN_DAMPING + winners_lead)
-    return K * weight * ((margin > 0) - expected_result(gap))
+class Elo(RatingSystem):
+    """A member's state is its rating, and a league season's is its home advantage."""
 
-
-class Elo(DailySystem):
     columns: ClassVar[tuple[str, ...]] = ("elo",)
     inputs: ClassVar[tuple[str, ...]] = (*for_both("elo"), "elo_home_advantage")
+    league_shape = ()
 
-    def __init__(self) -> None:
-        self._ratings: dict[int, float] = {}
-        self._advantages: dict[str, float] = {}
-        self._members: dict[int, tuple[str, int]] = {}  # each club's latest league and season
+    def start_league(self, state: RatingState, membership: Membership, league: int) -> None:
+        leagues = membership.leagues
+        earlier = np.flatnonzero((leagues.id == leagues.id[league]) & (leagues.clubs > 0))
+        state.leagues[league] = state.leagues[earlier[-1]] if len(earlier) else HOME_ADVANTAGE
 
-    def _league_mean(self, league: str, season: int) -> float | None:
-        ratings = [
-            self._ratings[club]
-            for club, (its_league, its_season) in self._members.items()
-            if its_league == league and its_season >= season - 1
-        ]
-        return math.fsum(ratings) / len(ratings) if ratings else None
+    def start_members(self, state: RatingState, membership: Membership, entrants: Entrants) -> None:
+        state.members[entrants.member] = state.members[entrants.origin]
+        for member in entrants.member[entrants.origin == NO_ROW].tolist():
+            state.members[member] = _first_rating(state, membership, member)
 
-    def _rating(self, side: Side) -> float:
-        if not side.is_unrated:
-            return self._ratings[side.club]
-        tier = tier_of(side.league)
-        handicap = NEWCOMER_GAP if side.arrival is Arrival.NEWCOMER else 0.0
-        for league in sorted(self._advantages, key=lambda league: (abs(tier_of(league) - tier), league)):
-            if (mean := self._league_mean(league, side.season)) is not None:
-                return mean - TIER_GAP * (tier - tier_of(league)) - handicap
-        return START - TIER_GAP * (tier - 1)
+    def preview(self, state: RatingState, membership: Membership, fixtures: Fixtures) -> Floats:
+        return np.concatenate([state.members[fixtures.member], state.leagues[fixtures.league, None]], axis=1)
 
-    def preview(self, fixtures: Sequence[Fixture]) -> list[tuple[float, float, float]]:
-        return [
-            (self._rating(home), self._rating(away), self._advantages.get(match.league, HOME_ADVANTAGE))
-            for match, home, away in fixtures
-        ]
+    def observations(self, matches: MatchTable) -> Floats:
+        """The winner (1 for home, 0 for a draw, -1 for away), the home side's result, and the margin's bonus."""
+        margin = matches.goals[:, 0] - matches.goals[:, 1]
+        return np.column_stack([np.sign(margin), (np.sign(margin) + 1) / 2, np.sqrt(np.maximum(np.abs(margin), 1))])
 
-    def play_day(self, fixtures: Sequence[Fixture]) -> list[tuple[float, float, float]]:
-        before = self.preview(fixtures)
-        gains: defaultdict[int, list[float]] = defaultdict(list)
-        home_gains: defaultdict[str, list[float]] = defaultdict(list)
-        for (match, home, away), (home_elo, away_elo, advantage) in zip(fixtures, before, strict=True):
-            home_goals, away_goals = match.score
-            gain = home_gain(home_elo + advantage - away_elo, home_goals - away_goals)
-            home_gains[match.league].append(gain)
-            for side, rating, change in ((home, home_elo, gain), (away, away_elo, -gain)):
-                self._ratings[side.club] = rating
-                self._members[side.club] = (side.league, side.season)
-                gains[side.club].append(change)
-        for club, changes in gains.items():
-            self._ratings[club] += math.fsum(changes)
-        for league, changes in home_gains.items():
-            advantage = self._advantages.get(league, HOME_ADVANTAGE)
-            self._advantages[league] = advantage + HOME_ADVANTAGE_RATE * math.fsum(changes)
+    def play(self, state: RatingState, membership: Membership, step: Step, observed: Floats) -> Floats:
+        before = self.preview(state, membership, step.fixtures)
+        home, away, advantage = before.T
+        winner, result, bonus = observed.T
+        gap = home + advantage - away
+        winners_lead = np.maximum(winner * gap, -MARGIN_DAMPING / 2)
+        gain = K * MARGIN_DAMPING * bonus / (MARGIN_DAMPING + winners_lead) * (result - expected_result(gap))
+        state.members[step.fixtures.member] += step.club_totals(np.array([gain, -gain]).T)
+        state.leagues[step.fixtures.league] = advantage + HOME_ADVANTAGE_RATE * step.league_totals(gain)
         return before
 
-    def standings(self, sides: Sequence[Side]) -> list[tuple[float]]:
-        return [(self._rating(side),) for side in sides]
 
-    def forget(self, clubs: Sequence[int], before: int) -> None:
-        for club in clubs:
-            del self._ratings[club], self._members[club]
-
-    def state(self) -> State:
-        clubs = [(club, rating, *self._members[club]) for club, rating in self._ratings.items()]
-        return {"clubs": clubs, "advantages": self._advantages}
-
-    def restore(self, state: State) -> None:
-        self._ratings = {club: rating for club, rating, _, _ in state["clubs"]}
-        self._members = {club: (league, season) for club, _, league, season in state["clubs"]}
-        self._advantages = state["advantages"]
+def _first_rating(state: RatingState, membership: Membership, member: int) -> float:
+    """Where an unrated club starts: at the mean of its country's nearest tier with ratings, less the gaps."""
+    own = take(membership.leagues, membership.members.league[member])
+    rated = np.array(list(membership.latest().values()), np.int64)
+    theirs = take(membership.leagues, membership.members.league[rated])
+    recent = (theirs.country == own.country) & (theirs.season >= own.season - 1)
+    if not recent.any():
+        return float(START - TIER_GAP * (own.tier - 1))
+    nearest = min(np.unique(theirs.tier[recent]), key=lambda tier: abs(tier - own.tier))
+    ratings = state.members[rated[recent & (theirs.tier == nearest)]]
+    handicap = NEWCOMER_GAP if membership.members.arrival[member] == Arrival.NEWCOMER else 0.0
+    return float(math.fsum(ratings) / len(ratings) - TIER_GAP * (own.tier - nearest) - handicap)

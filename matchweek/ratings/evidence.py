@@ -1,12 +1,9 @@
 """What a finished match says about its two sides, by its goals, its shots and its odds."""
 
-import math
-from collections.abc import Iterable, Sequence
-
 import numpy as np
 
-from matchweek.football.records import Match, Prices, Stats
-from matchweek.ratings.odds import Floats, implied_table
+from matchweek.ratings.arrays import Floats, MatchTable
+from matchweek.ratings.odds import without_margin
 
 # Each reading is scaled to goals by least squares on the top two tiers of five countries, up to 2018/19.
 GOALS_PER_LOG_ODDS = 0.7  # goal margin on log(p_home / p_away)
@@ -33,27 +30,25 @@ QUANTITIES = (
 )
 
 
-def from_goals(home: int, away: int) -> tuple[float, float]:
-    """The margin and the total."""
-    won = (home > away) - (home < away)
-    return MARGIN_PER_GOAL * (home - away) + MARGIN_PER_WIN * won, home + away
+def from_goals(goals: Floats) -> Floats:
+    """The margins and the totals as two rows, from goals by [match, side]."""
+    home, away = goals.T
+    return np.array([MARGIN_PER_GOAL * (home - away) + MARGIN_PER_WIN * np.sign(home - away), home + away])
 
 
-def from_shots(stats: Stats) -> tuple[float, float]:
-    """The margin and the total, or NaN."""
-    home, away, home_on_target, away_on_target, home_corners, away_corners = stats[:6]
-    if home is None or away is None or home_on_target is None or away_on_target is None or home + away == 0:
-        return math.nan, math.nan
-    margin = MARGIN_PER_ROOT_SHOT * (math.sqrt(home) - math.sqrt(away))
-    margin += MARGIN_PER_ROOT_ON_TARGET * (math.sqrt(home_on_target) - math.sqrt(away_on_target))
-    if home_corners is not None and away_corners is not None:
-        margin += MARGIN_PER_ROOT_CORNER * (math.sqrt(home_corners) - math.sqrt(away_corners))
-    return margin, GOALS_PER_SHOT * (home + away) + GOALS_PER_ON_TARGET * (home_on_target + away_on_target)
+def from_shots(shots: Floats) -> Floats:
+    """The margins and the totals as two rows, from [match, SHOTS]. NaN without shots and shots on target."""
+    home, away, home_on_target, away_on_target, home_corners, away_corners = shots.T
+    margin = MARGIN_PER_ROOT_SHOT * (np.sqrt(home) - np.sqrt(away))
+    margin += MARGIN_PER_ROOT_ON_TARGET * (np.sqrt(home_on_target) - np.sqrt(away_on_target))
+    margin += MARGIN_PER_ROOT_CORNER * np.nan_to_num(np.sqrt(home_corners) - np.sqrt(away_corners))
+    total = GOALS_PER_SHOT * (home + away) + GOALS_PER_ON_TARGET * (home_on_target + away_on_target)
+    return np.where(home + away > 0, [margin, total], np.nan)
 
 
-def from_prices(prices: Iterable[Prices]) -> Floats:
-    """The margins, the totals and the draws, as three rows with NaN for what is not priced."""
-    chances = implied_table(prices).T
+def from_odds(odds: Floats) -> Floats:
+    """The margins, the totals and the draws as three rows, from [match, field of Prices]. NaN for what has no odds."""
+    chances = np.ascontiguousarray(without_margin(odds).T)
     home, draw, away, over, under = np.log(chances)
     lead = home - away
     usual_draw = DRAW_LOGIT_AT_EVENS + DRAW_LOGIT_PER_SQUARED_LOG_ODDS * lead * lead
@@ -61,12 +56,15 @@ def from_prices(prices: Iterable[Prices]) -> Floats:
     return np.array([GOALS_PER_LOG_ODDS * lead, total, draw - np.log(1 - chances[1]) - usual_draw])
 
 
-def readings(matches: Sequence[Match]) -> Floats:
-    """By [match, KINDS, QUANTITIES], with NaN where that kind of evidence is silent."""
-    table = np.full((len(matches), len(KINDS), len(QUANTITIES)), np.nan)
-    table[:, :2, :2] = [(from_goals(*match.score), from_shots(match.stats)) for match in matches]
-    early, late = from_prices(prices for match in matches for prices in (match.odds, match.closing)).reshape(3, -1, 2).T
+def readings(matches: MatchTable) -> Floats:
+    """What each match says, by [match, KINDS, QUANTITIES], with NaN where a kind of evidence says nothing."""
+    early, late = from_odds(matches.odds), from_odds(matches.closing)
     move = late - early
-    table[:, 2, :3] = np.where(np.isnan(move), np.fmax(early, late), late - EARLIER_PRICE_SHARE * move)
-    table[:, 2, 3] = move[:, 0]
-    return table
+    market = np.where(np.isnan(move), np.fmax(early, late), late - EARLIER_PRICE_SHARE * move)
+    no_draw_or_move = np.full((2, len(matches.id)), np.nan)
+    by_kind = [
+        [*from_goals(matches.goals), *no_draw_or_move],
+        [*from_shots(matches.shots), *no_draw_or_move],
+        [*market, move[0]],
+    ]
+    return np.array(by_kind).transpose(2, 0, 1)

@@ -1,93 +1,68 @@
 """Smolka's form coefficients ("Beating the Bookies", section 3.1): clubs take form from each other.
 
-Every coefficient starts a season at 1 and is never negative. Over a league of T clubs each general form sums to T,
-and attack and defence form together sum to 2T.
+Long and short form: the winner takes a share of the loser's. In a draw each takes that share of the other's, which
+closes the gap. The paper's equation 5 has the wrong sign for the weaker side, which gains what the stronger loses.
+
+Attack and defence form: each goal moves a share of what is left of the opponent's defence to the scorer's attack, and
+a clean sheet moves a share of the opponent's attack to the defence. The paper describes this but gives no formula.
+
+Every coefficient starts a season at 1 and is never negative. Over a league of T clubs long and short form each sum
+to T, and attack and defence form together to 2T.
 """
 
-import math
-from collections import Counter
-from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
-from matchweek.ratings.system import DailySystem, Fixture, Side, State, for_both
+import numpy as np
+
+from matchweek.ratings.arrays import Floats, MatchTable
+from matchweek.ratings.membership import Entrants, Fixtures, Membership
+from matchweek.ratings.system import RatingState, RatingSystem, Step, for_both
 
 # The paper's three discount factors.
 LONG_SHARE = 1 / 7
 SHORT_SHARE = 1 / 3
 GOAL_SHARE = 1 / 7
 
-
-class Coefficients(NamedTuple):
-    form_long: float = 1.0
-    form_short: float = 1.0
-    attack_form: float = 1.0
-    defence_form: float = 1.0
-
-
-FRESH = Coefficients()
-
-
-def general_gain(own: float, opponent: float, margin: int, share: float) -> float:
-    """The winner takes a share of the loser's form; a draw closes that share of the gap.
-
-    The paper's equation 5 has the wrong sign for the weaker side, which must gain what the stronger loses.
-    """
-    if margin == 0:
-        return share * (opponent - own)
-    return share * opponent if margin > 0 else -share * own
+# Each of a side's coefficients, and the opponent's coefficient that it takes from.
+TAKES_FROM = {
+    "form_long": "form_long",
+    "form_short": "form_short",
+    "attack_form": "defence_form",
+    "defence_form": "attack_form",
+}
+_OPPOSITE = np.array([list(TAKES_FROM).index(name) for name in TAKES_FROM.values()])
 
 
-def attack_gain(attack: float, defence: float, goals: int) -> float:
-    """Each goal takes a share of what is left of the defence's form; a clean sheet takes a share of the attack's.
-
-    The paper describes this in words and gives no formula.
-    """
-    return defence * (1 - (1 - GOAL_SHARE) ** goals) if goals else -GOAL_SHARE * attack
+def _opposite(values: Floats) -> Floats:
+    """For values by [match, side, coefficient], those of the opponent's opposite coefficient."""
+    return values[:, ::-1].take(_OPPOSITE, axis=2)
 
 
-class Form(DailySystem):
-    columns: ClassVar[tuple[str, ...]] = Coefficients._fields
+class Form(RatingSystem):
+    """A member's state is its four coefficients."""
+
+    columns: ClassVar[tuple[str, ...]] = tuple(TAKES_FROM)
     inputs: ClassVar[tuple[str, ...]] = for_both(*columns)
+    member_shape = (len(columns),)
 
-    def __init__(self) -> None:
-        self._clubs: dict[int, Coefficients] = {}
+    def start_members(self, state: RatingState, membership: Membership, entrants: Entrants) -> None:
+        state.members[entrants.member] = 1.0
 
-    def _form(self, side: Side) -> Coefficients:
-        return self._clubs[side.club] if side.played else FRESH
+    def preview(self, state: RatingState, membership: Membership, fixtures: Fixtures) -> Floats:
+        return state.members.take(fixtures.member, axis=0).reshape(-1, len(self.inputs))
 
-    def preview(self, fixtures: Sequence[Fixture]) -> list[tuple[float, ...]]:
-        return [self._form(home) + self._form(away) for _, home, away in fixtures]
+    def observations(self, matches: MatchTable) -> Floats:
+        """By [match, side, coefficient], the share that it takes from the opponent."""
+        scored, conceded = matches.goals, matches.goals[:, ::-1]
+        unbeaten, by_goals = scored >= conceded, -np.expm1(scored * np.log1p(-GOAL_SHARE))
+        return np.stack([LONG_SHARE * unbeaten, SHORT_SHARE * unbeaten, by_goals, GOAL_SHARE * (conceded == 0)], axis=2)
 
-    def play_day(self, fixtures: Sequence[Fixture]) -> list[tuple[float, ...]]:
-        before = self.preview(fixtures)
-        appearances = Counter(side.club for _, *sides in fixtures for side in sides)
-        terms: dict[int, list[tuple[float, ...]]] = {}
-        for match, home_side, away_side in fixtures:
-            home, away = self._form(home_side), self._form(away_side)
-            home_goals, away_goals = match.score
-            # A wrong date can put a club in two matches of a day, and they must not take more form than it has.
-            part = 1 / max(appearances[match.home], appearances[match.away])
-            if (home_side.league, home_side.season) != (away_side.league, away_side.season):
-                part = 0.0  # a play-off between tiers would carry form out of one league into another
-            long = part * general_gain(home.form_long, away.form_long, home_goals - away_goals, LONG_SHARE)
-            short = part * general_gain(home.form_short, away.form_short, home_goals - away_goals, SHORT_SHARE)
-            home_attack = part * attack_gain(home.attack_form, away.defence_form, home_goals)
-            away_attack = part * attack_gain(away.attack_form, home.defence_form, away_goals)
-            terms.setdefault(match.home, [home]).append((long, short, home_attack, -away_attack))
-            terms.setdefault(match.away, [away]).append((-long, -short, away_attack, -home_attack))
-        for club, rows in terms.items():
-            self._clubs[club] = Coefficients(*map(math.fsum, zip(*rows, strict=True)))
-        return before
-
-    def standings(self, sides: Sequence[Side]) -> list[Coefficients]:
-        return [self._form(side) for side in sides]
-
-    def forget(self, clubs: Sequence[int], before: int) -> None:
-        for club in clubs:
-            del self._clubs[club]
-
-    def state(self) -> State:
-        return {"clubs": list(self._clubs.items())}
-
-    def restore(self, state: State) -> None:
-        self._clubs = {club: Coefficients(*form) for club, form in state["clubs"]}
+    def play(self, state: RatingState, membership: Membership, step: Step, observed: Floats) -> Floats:
+        member, league = step.fixtures.member, step.fixtures.sides.league
+        before = state.members.take(member, axis=0)
+        weight = league[:, 0] == league[:, 1]  # a play-off between tiers must not carry form out of a league
+        if step.repeated:  # two matches in a day must not take more form than a club has
+            weight = weight / step.appearances().max(axis=1)
+        taken = weight[:, None, None] * observed * _opposite(before)
+        state.members[member] = before + step.club_totals(taken - _opposite(taken))
+        return before.reshape(-1, len(self.inputs))

@@ -1,296 +1,238 @@
-"""A Kalman filter over clubs, run on many channels at once.
+"""A Kalman filter over clubs, run on many channels at once. Channels do not affect each other.
 
-A match observes `base + home - away` on a channel of margins, or `base + home + away` on one of totals, where `base`
-belongs to the league and each club's rating is relative to its league. Clubs are treated as independent: tracking
-the covariance between them forecast no better.
+**The model**, for one channel; `channels.py` lists its constants. A club's rating, relative to its league, is a lasting
+level plus a swing that fades. The league has a base: its home advantage, or its goals a match. A match observes
+
+    y = base + (level + swing of home) + sign * (level + swing of away) + noise
+
+where the sign is -1 on a channel of margins and +1 on one of totals. The filter keeps each club's mean
+x = (level, swing) with its 2 x 2 covariance P, and the base's mean b and variance B. It keeps no covariance between
+clubs, or between a club and the base: tracking it forecast no better.
+
+**Predict**, for a club whose last match was t days ago, with f = exp(-t / swing_days):
+
+    swing     *= f
+    P[level]  += drift * t + early_drift * exp(-matches played / EARLY_MATCHES)
+    P[cross]  *= f
+    P[swing]   = swing variance + f² * (P[swing] - swing variance)
+    B         += base_drift * days since the league's last match
+
+**Update**, with h = (1, 1) and s = 1 for the home side or the sign for the away side:
+
+    e  = y - expected y                                     the surprise
+    R  = noise + luck + late noise + outlier * e²           so that a freak result counts for less
+    S  = R + h'Ph of home + h'Ph of away
+    K  = Ph / (S + B)                                       each club's gain
+    x += K * s * e
+    P -= K (Ph)'
+
+The base learns from all its league's matches of the day together:
+
+    B  = B / (1 + B * sum(1 / S))
+    b += B * sum(e / S)
+
+**Shapes.** The state is by [member, row, channel] and [league season, row, channel], with the rows named below.
+While matches are worked on, the row comes first: beliefs are by [row, match, side, channel].
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
 
-from matchweek.football.leagues import tier_of
+from matchweek.ratings.arrays import Floats, MatchTable, sorted_sum
 from matchweek.ratings.channels import Channel
-from matchweek.ratings.evidence import QUANTITIES
-from matchweek.ratings.odds import Floats
-from matchweek.ratings.system import Arrival, Fixture, Side, State
+from matchweek.ratings.evidence import QUANTITIES, readings
+from matchweek.ratings.membership import NO_ROW, Arrival, Entrants, Fixtures, Membership
+from matchweek.ratings.system import RatingState, RatingSystem, Step
 
-# The rows of a club's belief; its columns are the channels. START is the rating that it began the season with.
-# The last three are running means: of its rating over some five seasons, of how far home sides beat expectation in
-# its matches over some two, and of whether the channel could observe its last few.
-LEVEL, SWING, LEVEL_VAR, CROSS_VAR, SWING_VAR, START, STATURE, HOME_EDGE, SEEN = range(9)
-STATURE_RATE = 0.005
-HOME_EDGE_RATE = 0.012
-SEEN_RATE = 0.4
+# The rows of a member's state: x, P, the level that it began the season with, and three running means.
+MEMBER_ROWS = LEVEL, SWING, LEVEL_VAR, CROSS_VAR, SWING_VAR, START, STATURE, HOME_EDGE, SEEN = range(9)
+STATURE_RATE = 0.005  # STATURE is the mean of its level over some five seasons
+HOME_EDGE_RATE = 0.012  # HOME_EDGE, of the surprise in its matches over some two
+SEEN_RATE = 0.4  # SEEN, of whether the channel could observe its last few matches
+
+# The rows of a league season's state: b, B, and the level at which each kind of new club starts.
+LEAGUE_ROWS = BASE, BASE_VAR, PROMOTED_START, RELEGATED_START, NEWCOMER_START = range(5)
+START_ROWS = {Arrival.PROMOTED: PROMOTED_START, Arrival.RELEGATED: RELEGATED_START, Arrival.NEWCOMER: NEWCOMER_START}
 
 # The variance of one match's goals, shots and odds about the truth, as a margin or a total.
 LUCK = np.array([2.5, 1.6, 0.0])
 FOUNDER_SPREAD = 4.0  # a whole league varies this many times more than the clubs that come up into it
 EARLY_MATCHES = 4.0  # over which the early drift falls to 1/e: the transfer window
 LATE_MATCHES = 3.0  # likewise for the late noise, counting back from the last round
-MOVERS = (Arrival.PROMOTED, Arrival.RELEGATED, Arrival.NEWCOMER)
 
 
-@dataclass
-class Division:
-    """One league season."""
+class Prediction(NamedTuple):
+    """What the filter believes just before some matches."""
 
-    day: int  # of its last match
-    base: Floats  # rows: mean, variance
-    entries: Floats  # where each kind of MOVERS starts
-    beliefs: dict[int, Floats] = field(default_factory=dict)  # as of each club's last match
-    arrivals: dict[int, int] = field(default_factory=dict)
-
-    def ratings(self, clubs: Sequence[int]) -> Floats:
-        return np.array([self.beliefs[club][LEVEL] + self.beliefs[club][SWING] for club in clubs])
-
-    def mean_rating(self) -> Floats:
-        return _total(self.ratings(list(self.beliefs))) / len(self.beliefs)
+    beliefs: Floats  # [row, match, side, channel]
+    base: Floats  # [match, channel], as are the next two
+    base_variance: Floats
+    expected: Floats
 
 
-class Outlook(NamedTuple):
-    """What the filter believes before some fixtures."""
-
-    beliefs: Floats  # [row, fixture, side, channel]
-    base: Floats  # [mean or variance, fixture, channel]
-    expected: Floats  # [fixture, channel]
-
-    @classmethod
-    def joined(cls, outlooks: Sequence["Outlook"]) -> "Outlook":
-        beliefs, base, expected = zip(*outlooks, strict=True)
-        return cls(np.concatenate(beliefs, axis=1), np.concatenate(base, axis=1), np.concatenate(expected))
+def rating(beliefs: Floats) -> Floats:
+    """Level plus swing, from beliefs by [row, ...]."""
+    return np.asarray(beliefs[LEVEL] + beliefs[SWING])
 
 
 def variance(beliefs: Floats) -> Floats:
-    """Of level plus swing."""
-    total: Floats = beliefs[LEVEL_VAR] + 2 * beliefs[CROSS_VAR] + beliefs[SWING_VAR]
-    return total
+    """The variance of level plus swing, from beliefs by [row, ...]."""
+    return np.asarray(beliefs[LEVEL_VAR] + 2 * beliefs[CROSS_VAR] + beliefs[SWING_VAR])
 
 
-def _total(rows: Floats) -> Floats:
-    """A sum whose rounding does not depend on the order of the rows."""
-    total: Floats = np.sort(rows, axis=0).sum(axis=0)
-    return total
+def _mean_rating(state: RatingState, membership: Membership, league: int) -> Floats:
+    """By channel, the mean rating of a league season's clubs."""
+    members = membership.members_of(league)
+    return sorted_sum(rating(state.members[members].swapaxes(0, 1))) / len(members)
 
 
-class Filter:
+class KalmanFilter(RatingSystem):
+    """The filter on any channels. Its preview is what each channel expects of a match."""
+
     def __init__(self, channels: Sequence[Channel]) -> None:
-        self._constants = {
-            name: np.array(values) for name, values in zip(Channel._fields, zip(*channels, strict=True), strict=True)
-        }
-        self._quantities = np.array([QUANTITIES.index(channel.quantity) for channel in channels])
-        self._weights = np.array([(channel.goals, channel.shots, channel.market) for channel in channels], float).T
-        self._additive = np.array([channel.quantity in ("total", "draw") for channel in channels])
-        self._signs = np.array([np.ones(len(channels)), np.where(self._additive, 1.0, -1.0)])  # [side, channel]
-        self._divisions: dict[tuple[str, int], Division] = {}
+        self.member_shape, self.league_shape = (len(MEMBER_ROWS), len(channels)), (len(LEAGUE_ROWS), len(channels))
+        # Each of Channel's fields as an array by channel.
+        self._constants = SimpleNamespace(
+            **{name: np.array([getattr(channel, name) for channel in channels]) for name in Channel._fields}
+        )
+        self._is_total = np.array([channel.quantity in ("total", "draw") for channel in channels])
+        self._signs = np.array([np.ones(len(channels)), np.where(self._is_total, 1.0, -1.0)])  # [side, channel]
 
-    def _division(self, league: str, season: int, day: int) -> Division:
-        """The league season as it stands, or as it would open."""
-        if division := self._divisions.get((league, season)):
-            return division
+    def describe(self, prediction: Prediction) -> Floats:
+        """The preview by [match, input]."""
+        return prediction.expected
+
+    def start_league(self, state: RatingState, membership: Membership, league: int) -> None:
+        """Carry the base on, and move each starting level towards where last season's new clubs ended."""
+        c, before = self._constants, membership.season_before(league)
+        if before is None:
+            state.leagues[league] = c.base, c.base_variance, c.promoted, c.relegated, c.newcomer
+            return
+        mean, members = _mean_rating(state, membership, before), membership.members_of(before)
+        state.leagues[league] = state.leagues[before]
+        state.leagues[league, BASE] += 2 * mean * self._is_total  # the clubs give up that mean over the summer
+        for arrival, row in START_ROWS.items():
+            if len(arrived := members[membership.members.arrival[members] == arrival]):
+                beliefs = state.members[arrived].swapaxes(0, 1)
+                gains = rating(beliefs) - mean - beliefs[START]
+                state.leagues[league, row] += c.arrival_rate * sorted_sum(gains) / len(arrived)
+
+    def start_members(self, state: RatingState, membership: Membership, entrants: Entrants) -> None:
+        """Carry each rating over the summer, relative to its old league's mean, and add its new league's start."""
+        c, members = self._constants, membership.members
+        arrival, league = members.arrival[entrants.member], members.league[entrants.member]
+        new = np.zeros((len(MEMBER_ROWS), len(arrival), len(c.swing)))
+        new[SWING_VAR] = c.swing
+        new[LEVEL_VAR] = c.unknown * np.where(arrival == Arrival.FOUNDER, FOUNDER_SPREAD, 1)[:, None]
+        if (rated := entrants.origin != NO_ROW).any():
+            origin, stayed = entrants.origin[rated], arrival[rated, None] == Arrival.STAYED
+            old, old_leagues = state.members[origin].swapaxes(0, 1), members.league[origin].tolist()
+            means = {each: _mean_rating(state, membership, each) for each in set(old_leagues)}
+            mean = np.array([means[each] for each in old_leagues])
+            kept = np.where(stayed, c.kept, c.kept_on_moving)
+            level, stature = old[LEVEL] + c.swing_kept * old[SWING] - mean, old[STATURE] - mean
+            new[LEVEL, rated] = kept * (level + c.stature_pull * (stature - level))
+            new[LEVEL_VAR, rated] = kept**2 * old[LEVEL_VAR] + np.where(stayed, c.summer, c.moving)
+            new[STATURE, rated], new[HOME_EDGE, rated], new[SEEN, rated] = stature, old[HOME_EDGE], old[SEEN]
+        for kind, row in START_ROWS.items():
+            if (moved := arrival == kind).any():
+                new[LEVEL, moved] += state.leagues[league[moved], row]
+                new[STATURE, moved] += state.leagues[league[moved], row]
+        new[START] = new[LEVEL]
+        state.members[entrants.member] = new.swapaxes(0, 1)
+
+    def preview(self, state: RatingState, membership: Membership, fixtures: Fixtures) -> Floats:
+        return self.describe(self._across_tiers(state, fixtures, self._predict(state, membership, fixtures)))
+
+    def observations(self, matches: MatchTable) -> Floats:
+        """By [match, 3, channel]: y, its noise and luck, and 1 if the match had any evidence for the channel."""
         c = self._constants
-        last = self._divisions.get((league, season - 1))
-        if last is None:
-            entries = np.array([c["promoted"], c["relegated"], c["newcomer"]], float)
-            return Division(day, np.array([c["base"], c["base_variance"]]), entries)
-        mean = last.mean_rating()
-        base, entries = last.base.copy(), last.entries.copy()
-        base[0] += 2 * mean * self._additive
-        for row, arrival in enumerate(MOVERS):
-            if clubs := [club for club, how in last.arrivals.items() if how == arrival]:
-                gains = last.ratings(clubs) - mean - np.array([last.beliefs[club][START] for club in clubs])
-                entries[row] += c["arrival_rate"] * _total(gains) / len(clubs)
-        return Division(last.day, base, entries)
+        evidence = readings(matches).take([QUANTITIES.index(each) for each in c.quantity], axis=2)
+        known = ~np.isnan(evidence)  # [match, kind, channel]
+        weights = np.array([c.goals, c.shots, c.market], np.float64) * known
+        total = weights.sum(axis=1)
+        shares = weights / np.where(total > 0, total, 1)[:, None]
+        y = (shares * np.where(known, evidence, 0)).sum(axis=1)
+        luck = (shares * shares * LUCK[:, None]).sum(axis=1)
+        return np.stack([y, c.noise + luck, total > 0], axis=1)
 
-    def belief(self, side: Side) -> Floats:
-        """A club's belief after its last match, or at the start of a season in which it has not played."""
-        if side.played:
-            return self._divisions[side.league, side.season].beliefs[side.club]
-        c = self._constants
-        belief = np.zeros((SEEN + 1, self._signs.shape[1]))
-        belief[SWING_VAR] = c["swing"]
-        if side.is_unrated:
-            belief[LEVEL_VAR] = c["unknown"] * (FOUNDER_SPREAD if side.arrival is Arrival.FOUNDER else 1)
-        else:
-            left = max(
-                key for key, d in self._divisions.items() if key[1] == side.season - 1 and side.club in d.beliefs
-            )
-            old, mean = self._divisions[left].beliefs[side.club], self._divisions[left].mean_rating()
-            stayed = side.arrival is Arrival.STAYED
-            kept = c["kept"] if stayed else c["kept_on_moving"]
-            rating = old[LEVEL] + c["swing_kept"] * old[SWING] - mean
-            belief[LEVEL] = kept * (rating + c["stature_pull"] * (old[STATURE] - mean - rating))
-            belief[LEVEL_VAR] = kept**2 * old[LEVEL_VAR] + (c["summer"] if stayed else c["moving"])
-            belief[STATURE] = old[STATURE] - mean
-            belief[HOME_EDGE:] = old[HOME_EDGE:]
-        if side.arrival in MOVERS:
-            belief[[LEVEL, STATURE]] += self._division(side.league, side.season, 0).entries[MOVERS.index(side.arrival)]
-        belief[START] = belief[LEVEL]
-        return belief
+    def play(self, state: RatingState, membership: Membership, step: Step, observed: Floats) -> Floats:
+        prediction = self._predict(state, membership, step.fixtures)
+        before = self.describe(self._across_tiers(state, step.fixtures, prediction))
+        self._update(state, step, prediction, observed)
+        return before
 
-    def outlook(self, fixtures: Sequence[Fixture]) -> Outlook:
-        return self._on_one_scale(fixtures, self._outlook(fixtures, *self._ageing(fixtures)))
-
-    def _on_one_scale(self, fixtures: Sequence[Fixture], outlook: Outlook) -> Outlook:
-        """Where two tiers meet, the lower side is rated as it would be on promotion to the other's league."""
-        across = [(n, sides) for n, (_, *sides) in enumerate(fixtures) if sides[0].league != sides[1].league]
-        if not across:
-            return outlook
-        c, beliefs = self._constants, outlook.beliefs.copy()
-        for n, sides in across:
-            upper, lower = sorted(sides, key=lambda side: tier_of(side.league))
-            belief = beliefs[:, n, sides.index(lower)]
-            entry = self._division(upper.league, upper.season, 0).entries[MOVERS.index(Arrival.PROMOTED)]
-            for _ in range(tier_of(lower.league) - tier_of(upper.league)):
-                belief[[LEVEL, SWING]] *= c["kept_on_moving"]
-                belief[[LEVEL, STATURE]] += entry
-                belief[LEVEL_VAR] += c["moving"]
-        return self._expecting(beliefs, outlook.base)
-
-    def _expecting(self, beliefs: Floats, base: Floats) -> Outlook:
-        ratings = (beliefs[LEVEL] + beliefs[SWING]) * self._signs
-        return Outlook(beliefs, base, base[0] + ratings[:, 0] + ratings[:, 1])
-
-    def _ageing(self, fixtures: Sequence[Fixture]) -> tuple[Floats, Floats]:
-        """By [fixture, side, channel], since each side's last match: the swing's fading, and the level's drift."""
-        c = self._constants
-        waits = [
-            (max(match.date.toordinal() - side.last_day, 0), side.played)
-            if side.played and side.last_day
-            else (0, np.inf)
-            for match, *sides in fixtures
-            for side in sides
-        ]
-        days, played = np.array(waits).T.reshape(2, -1, 2, 1)
-        return np.exp(-days / c["swing_days"]), c["drift"] * days + c["early_drift"] * np.exp(-played / EARLY_MATCHES)
-
-    def _outlook(self, fixtures: Sequence[Fixture], fade: Floats, drift: Floats) -> Outlook:
-        c = self._constants
-        rows: list[Floats] = []
-        bases, idle = [], []
-        divisions: dict[tuple[str, int], Division] = {}
-        for match, home, away in fixtures:
-            day, key = match.date.toordinal(), (match.league, match.season)
-            division = divisions.get(key) or divisions.setdefault(key, self._division(*key, day))
-            bases.append(division.base)
-            idle.append(max(day - division.day, 0) if division.day else 0)
-            rows += self.belief(home), self.belief(away)
-        beliefs = np.concatenate(rows, axis=1).reshape(SEEN + 1, len(fixtures), 2, -1)
+    def _predict(self, state: RatingState, membership: Membership, fixtures: Fixtures) -> Prediction:
+        c, sides = self._constants, fixtures.sides
+        has_played = sides.played > 0  # until then, `start_members` has accounted for the time
+        days = (np.maximum(fixtures.day[:, None] - sides.last_day, 0.0) * has_played)[..., None]
+        earliness = (np.exp(sides.played / -EARLY_MATCHES) * has_played)[..., None]
+        fade = np.exp(-days / c.swing_days)
+        beliefs = state.members.take(fixtures.member, axis=0).transpose(2, 0, 1, 3).copy()
         beliefs[SWING] *= fade
+        beliefs[LEVEL_VAR] += c.drift * days + c.early_drift * earliness
         beliefs[CROSS_VAR] *= fade
-        beliefs[SWING_VAR] = c["swing"] + fade * fade * (beliefs[SWING_VAR] - c["swing"])
-        beliefs[LEVEL_VAR] += drift
-        base = np.concatenate(bases, axis=1).reshape(2, len(fixtures), -1)
-        base[1] += np.multiply.outer(idle, c["base_drift"])
-        return self._expecting(beliefs, base)
+        beliefs[SWING_VAR] = c.swing + fade * fade * (beliefs[SWING_VAR] - c.swing)
 
-    def observe(self, days: Sequence[Sequence[Fixture]], readings: Floats) -> Iterator[Outlook]:
-        """Take in matches with their `evidence.readings`, a day at each step, which gives the outlook before it."""
-        c = self._constants
-        # Whatever depends on no belief is worked out for all days at once: a day's arrays are too small for NumPy.
-        fixtures = [fixture for day in days for fixture in day]
-        fade, drift = self._ageing(fixtures)
-        evidence = readings.take(self._quantities, axis=2)
-        weights = self._weights * ~np.isnan(evidence)
-        weight = weights.sum(axis=1)
-        seen = weight > 0
-        shares = weights / (weight + ~seen)[:, None]
-        observed = (shares * np.nan_to_num(evidence)).sum(axis=1)
-        # Ratings are relative to a league, so a play-off between tiers cannot be set against them.
-        to_play, comparable = np.array(
-            [(max(home.rounds - home.played - 1, 0), home.league == away.league) for _, home, away in fixtures]
-        ).T[:, :, None]
-        informative = seen * comparable * 1.0
-        noise = c["noise"] + c["late_noise"] * np.exp(-to_play / LATE_MATCHES)
-        noise += (shares * shares * LUCK[:, None]).sum(axis=1)
-        rows = slice(0)
-        for day in days:
-            rows = slice(rows.stop, rows.stop + len(day))
-            outlook = self._outlook(day, fade[rows], drift[rows])
-            compared = self._on_one_scale(day, outlook)
-            self._update(day, outlook, observed[rows] - outlook.expected, noise[rows], seen[rows], informative[rows])
-            yield compared
+        leagues, last_day = state.leagues.take(fixtures.league, axis=0), membership.leagues.last_day[fixtures.league]
+        idle = (np.maximum(fixtures.day - last_day, 0.0) * (last_day > 0))[:, None]
+        return self._prediction(beliefs, leagues[:, BASE], leagues[:, BASE_VAR] + c.base_drift * idle)
 
-    def _update(
-        self,
-        fixtures: Sequence[Fixture],
-        outlook: Outlook,
-        surprise: Floats,
-        noise: Floats,
-        seen: Floats,
-        informative: Floats,
-    ) -> None:
-        before = outlook.beliefs
-        level_spread, swing_spread = before[LEVEL_VAR] + before[CROSS_VAR], before[SWING_VAR] + before[CROSS_VAR]
-        spread = level_spread + swing_spread
-        noise = noise + self._constants["outlier"] * surprise**2 + spread[:, 0] + spread[:, 1]
-        precision = (informative / (noise + outlook.base[1]))[:, None]
+    def _prediction(self, beliefs: Floats, base: Floats, base_variance: Floats) -> Prediction:
+        signed = rating(beliefs) * self._signs
+        return Prediction(beliefs, base, base_variance, base + signed[:, 0] + signed[:, 1])
 
-        after = before.copy()
-        level_gain, swing_gain = level_spread * precision, swing_spread * precision
+    def _across_tiers(self, state: RatingState, fixtures: Fixtures, prediction: Prediction) -> Prediction:
+        """The prediction with the lower side, where two tiers meet, rated as on promotion to the other's league."""
+        tiers = fixtures.sides.tier
+        (across,) = (tiers[:, 0] != tiers[:, 1]).nonzero()
+        if not len(across):
+            return prediction
+        c, beliefs = self._constants, prediction.beliefs.copy()
+        for match in across:
+            upper, lower = tiers[match].argsort()
+            belief = beliefs[:, match, lower]
+            for _ in range(tiers[match, lower] - tiers[match, upper]):
+                belief[[LEVEL, SWING]] *= c.kept_on_moving
+                belief[[LEVEL, STATURE]] += state.leagues[fixtures.sides.league[match, upper], PROMOTED_START]
+                belief[LEVEL_VAR] += c.moving
+        return self._prediction(beliefs, prediction.base, prediction.base_variance)
+
+    def _update(self, state: RatingState, step: Step, prediction: Prediction, observed: Floats) -> None:
+        """Store the beliefs after the results. Overwrites the prediction's beliefs."""
+        c, fixtures, sides = self._constants, step.fixtures, step.fixtures.sides
+        beliefs, base, base_variance, expected = prediction
+        y, noise, seen = observed.swapaxes(0, 1)
+        # Ratings are relative to a league, so a match between tiers says nothing about them.
+        counts = seen * (sides.tier[:, :1] == sides.tier[:, 1:])
+        lateness = np.exp(np.maximum(sides.rounds[:, :1] - sides.played[:, :1] - 1, 0) / -LATE_MATCHES)
+
+        surprise = y - expected
+        level_cov, swing_cov = beliefs[LEVEL_VAR] + beliefs[CROSS_VAR], beliefs[SWING_VAR] + beliefs[CROSS_VAR]  # Ph
+        rating_var = level_cov + swing_cov
+        surprise_var = noise + c.late_noise * lateness + c.outlier * surprise**2 + rating_var[:, 0] + rating_var[:, 1]
+        precision = (counts / (surprise_var + base_variance))[:, None]
+        level_gain, swing_gain = level_cov * precision, swing_cov * precision
         signed = surprise[:, None] * self._signs
-        after[LEVEL] += level_gain * signed
-        after[SWING] += swing_gain * signed
-        after[LEVEL_VAR] -= level_gain * level_spread
-        after[CROSS_VAR] -= level_gain * swing_spread
-        after[SWING_VAR] -= swing_gain * swing_spread
-        after[STATURE] += STATURE_RATE * (after[LEVEL] - after[STATURE])
-        after[HOME_EDGE] += HOME_EDGE_RATE * ((surprise * informative)[:, None] - after[HOME_EDGE])
-        after[SEEN] += SEEN_RATE * (seen[:, None] - after[SEEN])
-        self._keep(fixtures, after, outlook.base, informative / noise, surprise)
+        beliefs[LEVEL] += level_gain * signed
+        beliefs[SWING] += swing_gain * signed
+        beliefs[LEVEL_VAR] -= level_gain * level_cov
+        beliefs[CROSS_VAR] -= level_gain * swing_cov
+        beliefs[SWING_VAR] -= swing_gain * swing_cov
 
-    def _keep(
-        self, fixtures: Sequence[Fixture], beliefs: Floats, base: Floats, precision: Floats, surprise: Floats
-    ) -> None:
-        day = fixtures[0].match.date.toordinal()
-        found: dict[tuple[str, int, int], list[Floats]] = {}
-        by_division: dict[tuple[str, int], list[int]] = {}
-        if starters := [side for _, home, away in fixtures for side in (home, away) if not side.played]:
-            seasons = sorted({(side.league, side.season) for side in starters})
-            self._divisions |= {key: self._division(*key, day) for key in seasons}
-            for side in starters:
-                self._divisions[side.league, side.season].arrivals[side.club] = side.arrival
-        for n, (match, home, away) in enumerate(fixtures):
-            if home.league == away.league == match.league and home.season == away.season == match.season:
-                by_division.setdefault((match.league, match.season), []).append(n)
-            found.setdefault((home.league, home.season, home.club), []).append(beliefs[:, n, 0])
-            found.setdefault((away.league, away.season, away.club), []).append(beliefs[:, n, 1])
-        for (league, season, club), posteriors in found.items():
-            # A wrong date can put a club in two matches of a day.
-            belief = posteriors[0] if len(posteriors) == 1 else _total(np.array(posteriors)) / len(posteriors)
-            self._divisions[league, season].beliefs[club] = belief
-        news = np.array([precision, precision * surprise]).swapaxes(0, 1)
-        for key, rows in by_division.items():
-            information, pull = _total(news[rows]) if len(rows) > 1 else news[rows[0]]
-            mean, spread = base[:, rows[0]]
-            spread = spread / (1 + spread * information)
-            self._divisions[key].base = np.array([mean + spread * pull, spread])
-            self._divisions[key].day = day
+        beliefs[STATURE] += STATURE_RATE * (beliefs[LEVEL] - beliefs[STATURE])
+        beliefs[HOME_EDGE] += HOME_EDGE_RATE * ((surprise * counts)[:, None] - beliefs[HOME_EDGE])
+        beliefs[SEEN] += SEEN_RATE * (seen[:, None] - beliefs[SEEN])
+        after = beliefs.transpose(1, 2, 0, 3)
+        if step.repeated:  # a club with two matches in the day gets the mean of its two updates
+            after = step.club_totals(after) / step.appearances()[..., None, None]
+        state.members[fixtures.member] = after
 
-    def forget(self, before: int) -> None:
-        self._divisions = {key: division for key, division in self._divisions.items() if key[1] >= before}
-
-    def state(self) -> State:
-        return {
-            "divisions": [
-                (
-                    *key,
-                    d.day,
-                    d.base,
-                    d.entries,
-                    list(d.arrivals.items()),
-                    np.array([d.beliefs[club] for club in d.arrivals]),
-                )
-                for key, d in self._divisions.items()
-            ]
-        }
-
-    def restore(self, state: State) -> None:
-        self._divisions = {
-            (league, season): Division(
-                day, base, entries, dict(zip(dict(arrivals), beliefs, strict=True)), dict(arrivals)
-            )
-            for league, season, day, base, entries, arrivals, beliefs in state["divisions"]
-        }
+        both_belong = (sides.league[:, 0] == fixtures.league) & (sides.league[:, 1] == fixtures.league)
+        weight = counts * both_belong[:, None] / surprise_var
+        base_variance = base_variance / (1 + base_variance * step.league_totals(weight))
+        state.leagues[fixtures.league, BASE] = base + base_variance * step.league_totals(weight * surprise)
+        state.leagues[fixtures.league, BASE_VAR] = base_variance

@@ -4,76 +4,51 @@ Three sums over a club's last five home matches, and the same over its last five
 a draw, -1 for a loss), goals scored and goals conceded. They run on from one season into the next.
 """
 
-from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
-from matchweek.ratings.system import DailySystem, Fixture, Side, State
+import numpy as np
+
+from matchweek.ratings.arrays import Floats, MatchTable
+from matchweek.ratings.membership import NO_ROW, Entrants, Fixtures, Membership
+from matchweek.ratings.system import RatingState, RatingSystem, Step, for_both
 
 WINDOW = 5
+SUMS = ("results", "scored", "conceded")
+_VENUE_OF_SIDE = np.arange(2)
 
 
-class Run(NamedTuple):
-    """A club's latest scores at one kind of venue, its own goals first."""
-
-    scores: tuple[tuple[int, int], ...] = ()
-    sums: tuple[float, float, float] = (0.0, 0.0, 0.0)
-
-    def after(self, scored: int, conceded: int) -> "Run":
-        scores = (*self.scores[1 - WINDOW :], (scored, conceded))
-        results = goals_for = goals_against = 0.0
-        for ours, theirs in scores:
-            results += (ours > theirs) - (ours < theirs)
-            goals_for += ours
-            goals_against += theirs
-        return Run(scores, (results, goals_for, goals_against))
+def _sums(windows: Floats) -> Floats:
+    """From [row, venue, sum, match] to [row, column]."""
+    return np.asarray(windows.reshape(-1, WINDOW) @ np.ones(WINDOW)).reshape(-1, 2 * len(SUMS))
 
 
-NO_RUN = Run()
+class LastFive(RatingSystem):
+    """A member's state is by [venue, sum, match], oldest match first, with zeros for matches not yet played."""
 
-
-class LastFive(DailySystem):
-    columns: ClassVar[tuple[str, ...]] = tuple(
-        f"{venue}_{what}_5" for venue in ("home", "away") for what in ("results", "scored", "conceded")
-    )
+    columns: ClassVar[tuple[str, ...]] = for_both(*(f"{name}_{WINDOW}" for name in SUMS))
     inputs: ClassVar[tuple[str, ...]] = columns  # the home side's at home and the away side's away
+    member_shape = (2, len(SUMS), WINDOW)
 
-    def __init__(self) -> None:
-        self._at_home: dict[int, Run] = {}
-        self._away: dict[int, Run] = {}
+    def start_members(self, state: RatingState, membership: Membership, entrants: Entrants) -> None:
+        rated = entrants.origin != NO_ROW
+        state.members[entrants.member[rated]] = state.members[entrants.origin[rated]]
 
-    @staticmethod
-    def _run(runs: dict[int, Run], side: Side) -> Run:
-        return NO_RUN if side.is_unrated else runs.get(side.club, NO_RUN)
+    def preview(self, state: RatingState, membership: Membership, fixtures: Fixtures) -> Floats:
+        return _sums(state.members[fixtures.member, _VENUE_OF_SIDE])
 
-    def _sums(self, home: Side, away: Side) -> tuple[float, ...]:
-        return self._run(self._at_home, home).sums + self._run(self._away, away).sums
+    def observations(self, matches: MatchTable) -> Floats:
+        """By [match, side, sum, 1], what the match adds."""
+        scored, conceded = matches.goals, matches.goals[:, ::-1]
+        return np.stack([np.sign(scored - conceded), scored, conceded], axis=2)[..., None]
 
-    def preview(self, fixtures: Sequence[Fixture]) -> list[tuple[float, ...]]:
-        return [self._sums(home, away) for _, home, away in fixtures]
-
-    def play_day(self, fixtures: Sequence[Fixture]) -> list[tuple[float, ...]]:
-        before = self.preview(fixtures)
-        for club in [side.club for _, *sides in fixtures for side in sides if side.is_unrated]:
-            self._at_home[club] = self._away[club] = NO_RUN
-        for match, _, _ in fixtures:
-            home_goals, away_goals = match.score
-            self._at_home[match.home] = self._at_home.get(match.home, NO_RUN).after(home_goals, away_goals)
-            self._away[match.away] = self._away.get(match.away, NO_RUN).after(away_goals, home_goals)
+    def play(self, state: RatingState, membership: Membership, step: Step, observed: Floats) -> Floats:
+        before = self.preview(state, membership, step.fixtures)
+        # If a club has two matches in the day, both must enter its window, so the matches go one at a time.
+        batches = [slice(row, row + 1) for row in range(len(observed))] if step.repeated else [slice(None)]
+        for rows in batches:
+            windows = step.fixtures.member[rows], _VENUE_OF_SIDE
+            state.members[windows] = np.concatenate([state.members[windows][..., 1:], observed[rows]], axis=3)
         return before
 
-    def standings(self, sides: Sequence[Side]) -> list[tuple[float, ...]]:
-        return [self._sums(side, side) for side in sides]
-
-    def forget(self, clubs: Sequence[int], before: int) -> None:
-        for club in clubs:
-            self._at_home.pop(club, None)
-            self._away.pop(club, None)
-
-    def state(self) -> State:
-        return {"home": list(self._at_home.items()), "away": list(self._away.items())}
-
-    def restore(self, state: State) -> None:
-        self._at_home, self._away = (
-            {club: Run(tuple(map(tuple, scores)), tuple(sums)) for club, (scores, sums) in state[venue]}
-            for venue in ("home", "away")
-        )
+    def ratings(self, members: Floats) -> Floats:
+        return _sums(members)

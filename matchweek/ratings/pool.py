@@ -1,35 +1,44 @@
-"""All the ratings of one country, folded over its matches a day at a time."""
+"""The ratings of every system for the clubs of one or more countries, updated a day at a time.
+
+One country's day has too few matches for NumPy to be quick, so countries are stepped together: each one's first match
+day, then each one's second, and so on. A country's ratings are the same to the last bit with any others in the pool.
+"""
 
 import datetime as dt
 import io
 import json
+import math
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from matchweek.fingerprints import fingerprint_of
+from matchweek.football.leagues import country_of
 from matchweek.football.records import Match
+from matchweek.ratings.arrays import Floats, Ints, MatchTable, football_years, stack, take
 from matchweek.ratings.elo import Elo
 from matchweek.ratings.form import Form
 from matchweek.ratings.last_five import LastFive
-from matchweek.ratings.roster import Roster
+from matchweek.ratings.membership import Fixtures, Membership
 from matchweek.ratings.stakes import Stakes
 from matchweek.ratings.strengths import Strengths
-from matchweek.ratings.system import Day, RatingSystem, Standing
+from matchweek.ratings.system import RatingState, RatingSystem, Step
 
-SYSTEMS: tuple[type[RatingSystem], ...] = (Elo, Form, LastFive, Strengths, Stakes)
+SYSTEMS: tuple[RatingSystem, ...] = (Elo(), Form(), LastFive(), Strengths(), Stakes())
 COLUMNS: tuple[str, ...] = tuple(name for system in SYSTEMS for name in system.columns)
 INPUTS: tuple[str, ...] = tuple(name for system in SYSTEMS for name in system.inputs)
 
+ClubRatings = tuple[float | None, ...]  # one club's COLUMNS
+
 
 class Rated(NamedTuple):
-    match: Match
-    prematch: NDArray[np.float32]  # INPUTS at the start of the day
-    home: Standing  # COLUMNS at its end
-    away: Standing
+    """The ratings around some matches, a row for each."""
+
+    prematch: Floats  # [match, INPUTS], at the start of the day
+    after: Floats  # [match, side, COLUMNS], at its end
 
 
 def source_digest(package: str) -> str:
@@ -42,98 +51,172 @@ def fingerprint() -> str:
     return fingerprint_of("ratings", "football/odds.py")
 
 
+def club_ratings(row: Floats) -> ClubRatings:
+    """A row of COLUMNS with None in place of NaN."""
+    return tuple(None if math.isnan(value) else value for value in row.tolist())
+
+
+def rows_by_country(matches: MatchTable) -> dict[str, Ints]:
+    """The row numbers of each country's matches, in order."""
+    leagues, league_of_row = np.unique(matches.league, return_inverse=True)
+    countries = np.array([country_of(league) for league in leagues.tolist()])
+    return {each: np.flatnonzero((countries == each)[league_of_row]) for each in np.unique(countries).tolist()}
+
+
 class Pool:
-    """One country's clubs, of all tiers, so that a promoted club arrives with its ratings."""
+    """The clubs of all a country's tiers are rated together, so that a promoted club arrives with its ratings."""
 
-    def __init__(self) -> None:
-        self.last_day: dt.date | None = None
-        self._roster = Roster()
-        self._systems = [system() for system in SYSTEMS]
+    def __init__(self, systems: Sequence[RatingSystem] = SYSTEMS) -> None:
+        self._systems = systems
+        self._membership = Membership.from_lists({}, {})
+        self._states = [_blank(system, 0, 0) for system in systems]
+        self._current: dict[int, tuple[int, Floats]] | None = None  # each club's season and ratings, once asked for
 
-    def play(self, matches: Sequence[Match]) -> list[Rated]:
-        """Take in all the results of some days, later than the last. They come back rated in the order given.
+    @property
+    def last_day(self) -> dt.date | None:
+        """The day of the latest match played."""
+        days = self._membership.leagues.last_day
+        return dt.date.fromordinal(days.max()) if len(days) else None
 
-        Many days at once are quicker, and give the same ratings to the last bit.
+    def play(self, matches: MatchTable) -> Rated:
+        """Update the ratings from every result of some days, and return them in the order of the matches.
+
+        Each country's days must be later than its last. Many days at once give the same bits as one at a time.
         """
+        if not len(matches.id):
+            return Rated(np.empty((0, len(INPUTS))), np.empty((0, 2, len(COLUMNS))))
         # Ordered by what happened, since ids and the order of arrival differ between two homes with the same data.
-        keys = [(match.date, match.season, match.league, match.score) for match in matches]
-        order = sorted(range(len(matches)), key=keys.__getitem__)
-        rated: list[Rated] = []
-        days: list[Day] = []
-        for date, numbers in groupby(order, lambda number: keys[number][0]):
-            if self.last_day and date <= self.last_day:
-                raise ValueError(f"{date} is not after {self.last_day}, the last day played")
-            fixtures = [self._roster.fixture(matches[number]) for number in numbers]
-            days.append(Day(fixtures, self._roster.play(fixtures)))
-            if self.last_day and date.year > self.last_day.year:
-                rated += self._rate(days)
-                days = []
-                self._forget_before(fixtures[0].match.season - 1)
-            self.last_day = date
-        by_number = dict(zip(order, rated + self._rate(days), strict=True))
-        return [by_number[number] for number in range(len(matches))]
-
-    def _rate(self, days: Sequence[Day]) -> list[Rated]:
-        if not days:
-            return []
-        previews, standings = zip(*(system.play(days) for system in self._systems), strict=True)
-        played = [fixture.match for day in days for fixture in day.fixtures]
-        after = _side_by_side(standings)
-        return [*map(Rated, played, _joined(previews), after[::2], after[1::2])]
-
-    def _forget_before(self, season: int) -> None:
-        """Only last season bears on this one, so the state stays the same size however long the history."""
-        departed = self._roster.forget_before(season)
-        for system in self._systems:
-            system.forget(departed, season)
+        order = np.lexsort((*matches.goals.T[::-1], matches.league, matches.season, matches.day))
+        years = football_years(matches.day[order])
+        rated = stack([self._play_year(take(matches, order[years == year])) for year in np.unique(years)])
+        return take(rated, order.argsort())
 
     def preview(self, matches: Sequence[Match]) -> NDArray[np.float32]:
-        """The row of INPUTS that each match would have if it were the next one played."""
+        """The row of INPUTS that each match would have if it were the next one played. Changes nothing."""
         if not matches:
             return np.empty((0, len(INPUTS)), np.float32)
-        fixtures = [self._roster.fixture(match) for match in matches]
-        return _joined([system.preview(fixtures) for system in self._systems])
+        trial, fixtures = self._trial(MatchTable.of([match.unplayed() for match in matches]))
+        blocks = [system.preview(state, trial._membership, fixtures) for system, state in trial._parts()]
+        return np.concatenate(blocks, axis=1, dtype=np.float32)
 
-    def standing(self, club: int, league: str, season: int) -> Standing:
-        """A club's COLUMNS now, as a member of that league season."""
-        side = self._roster.side(club, league, season)
-        return _side_by_side([system.standings([side]) for system in self._systems])[0]
+    def standing(self, club: int, league: str, season: int) -> ClubRatings:
+        """A club's COLUMNS now or, if it has not yet played in that season, as it would start it in that league."""
+        if self._current is None:
+            latest, membership = self._membership.latest(), self._membership
+            rows = np.array(list(latest.values()), np.int64)
+            seasons = membership.leagues.season[membership.members.league[rows]].tolist()
+            self._current = dict(zip(latest, zip(seasons, self._ratings(rows), strict=True), strict=True))
+        if club in self._current and season <= self._current[club][0]:
+            return club_ratings(self._current[club][1])
+        trial, fixtures = self._trial(MatchTable.of([Match(0, league, season, dt.date.max, club, club)]))
+        return club_ratings(trial._ratings(fixtures.member[0])[0])
 
-    def _parts(self) -> dict[str, Roster | RatingSystem]:
-        parts: list[Roster | RatingSystem] = [self._roster, *self._systems]
-        return {type(part).__name__: part for part in parts}
-
-    def dump(self) -> bytes:
-        """The whole state: a line of JSON, then its arrays in NumPy's format."""
-        arrays = io.BytesIO()
-
-        def set_aside(array: NDArray[np.float64]) -> dict[str, int]:
-            place = {"array_at": arrays.tell()}
-            np.save(arrays, array, allow_pickle=False)
-            return place
-
-        states = {name: part.state() for name, part in self._parts().items()}
-        header = {"last_day": self.last_day and self.last_day.isoformat(), **states}
-        return json.dumps(header, default=set_aside, separators=(",", ":")).encode() + b"\n" + arrays.getvalue()
+    def dump(self, country: str) -> bytes:
+        """One country's state: its membership as a line of JSON, then each system's arrays in NumPy's format."""
+        part = self._only(self._membership.leagues.country == country)
+        file = io.BytesIO()
+        file.write(json.dumps(part._membership.to_lists(), separators=(",", ":")).encode() + b"\n")
+        for array in (array for state in part._states for array in state):
+            np.save(file, array, allow_pickle=False)
+        return file.getvalue()
 
     @classmethod
-    def load(cls, data: bytes) -> "Pool":
-        line, _, arrays = data.partition(b"\n")
-
-        def fetch(entry: dict[str, int]) -> object:
-            return np.load(io.BytesIO(arrays[entry["array_at"] :])) if "array_at" in entry else entry
-
-        header = json.loads(line, object_hook=fetch)
+    def load(cls, *dumps: bytes) -> "Pool":
+        """A pool of the countries that were dumped."""
         pool = cls()
-        pool.last_day = header["last_day"] and dt.date.fromisoformat(header["last_day"])
-        for name, part in pool._parts().items():
-            part.restore(header[name])
+        for file in map(io.BytesIO, dumps):
+            pool._membership = pool._membership.joined(Membership.from_lists(*json.loads(file.readline())))
+            pool._states = [stack([state, RatingState(np.load(file), np.load(file))]) for state in pool._states]
         return pool
 
+    def _parts(self) -> list[tuple[RatingSystem, RatingState]]:
+        return list(zip(self._systems, self._states, strict=True))
 
-def _joined(blocks: Sequence[ArrayLike]) -> NDArray[np.float32]:
-    return np.concatenate([np.asarray(block, np.float32) for block in blocks], axis=1)
+    def _ratings(self, members: Ints) -> Floats:
+        return np.concatenate([system.ratings(state.members[members]) for system, state in self._parts()], axis=1)
+
+    def _only(self, leagues: NDArray[np.bool_]) -> "Pool":
+        """A copy with the league seasons of a mask."""
+        part, members = Pool(self._systems), leagues[self._membership.members.league]
+        part._membership = self._membership.only(leagues)
+        part._states = [RatingState(state.leagues[leagues], state.members[members]) for state in self._states]
+        return part
+
+    def _trial(self, matches: MatchTable) -> tuple["Pool", Fixtures]:
+        """A copy in which each of the matches is about to be played, and their fixtures in it."""
+        trial = Pool(self._systems)
+        trial._membership, trial._states = self._membership, self._states
+        return trial, trial._fixtures(matches.day, *trial._enrol(matches, in_turn=False))
+
+    def _enrol(self, matches: MatchTable, *, in_turn: bool) -> tuple[Ints, Ints]:
+        """Replace the state by a copy with room for what is new. Returns each match's league season and members."""
+        old = self._membership
+        new, league, member = old.enrolled(matches, in_turn=in_turn)
+        added = len(new.leagues.id) - len(old.leagues.id), len(new.members.club) - len(old.members.club)
+        self._membership = new
+        self._states = [stack([state, _blank(system, *added)]) for system, state in self._parts()]
+        return league, member
+
+    def _fixtures(self, day: Ints, league: Ints, member: Ints) -> Fixtures:
+        """The matches as systems see them, after starting any league season or member that has not played."""
+        membership = self._membership
+        if not (started := membership.leagues.started[league]).all():
+            for row in np.unique(league[started == 0]).tolist():
+                membership.start_league(row)
+                for system, state in self._parts():
+                    system.start_league(state, membership, row)
+        if not (played := membership.members.played[member]).all():
+            entrants = membership.start_members(np.unique(member[played == 0]))
+            for system, state in self._parts():
+                system.start_members(state, membership, entrants)
+        return Fixtures(day, league, member, take(membership.members, member))
+
+    def _play_year(self, matches: MatchTable) -> Rated:
+        """`play` for matches in date order, with no 1 July between them."""
+        step_numbers = np.empty_like(matches.day)
+        for country, rows in rows_by_country(matches).items():
+            self._move_on(country, int(matches.day[rows[0]]), int(matches.season[rows[0]]))
+            step_numbers[rows] = np.unique(matches.day[rows], return_inverse=True)[1]
+        order = step_numbers.argsort(kind="stable")
+        matches = take(matches, order)
+        league, member = self._enrol(matches, in_turn=True)
+        self._current = None
+
+        parts, membership = self._parts(), self._membership
+        observed = [system.observations(matches) for system in self._systems]
+        before: list[list[Floats]] = [[] for _ in parts]
+        after: list[list[Floats]] = [[] for _ in parts]
+        for start, stop in pairwise([0, *np.bincount(step_numbers).cumsum().tolist()]):
+            step = Step(self._fixtures(matches.day[start:stop], league[start:stop], member[start:stop]))
+            for number, (system, state) in enumerate(parts):
+                before[number].append(system.play(state, membership, step, observed[number][start:stop]))
+                after[number].append(state.members.take(step.fixtures.member.ravel(), axis=0))
+            membership.record(step.fixtures)
+
+        ratings = [system.ratings(np.concatenate(rows)) for system, rows in zip(self._systems, after, strict=True)]
+        rated = Rated(np.hstack([*map(np.concatenate, before)]), np.hstack(ratings).reshape(len(order), 2, -1))
+        return take(rated, order.argsort())
+
+    def _move_on(self, country: str, day: int, season: int) -> None:
+        """Get ready for a country's next match. The first after a 1 July drops the seasons before last.
+
+        So the state stays the same size however long the history. A league's latest season always stays, since its
+        home advantage carries on after any gap.
+        """
+        leagues = self._membership.leagues
+        own = leagues.country == country
+        if not own.any():
+            return
+        last_day = int(leagues.last_day[own].max())
+        if day <= last_day:
+            dates = dt.date.fromordinal(day), dt.date.fromordinal(last_day)
+            raise ValueError("{} is not after {}, the last day played".format(*dates))
+        if np.ptp(football_years(np.array([last_day, day]))):
+            kept = ~own | (leagues.season >= season - 1)
+            kept[list({league: row for row, league in enumerate(leagues.id)}.values())] = True
+            recent = self._only(kept)
+            self._membership, self._states = recent._membership, recent._states
 
 
-def _side_by_side(blocks: Sequence[Sequence[Standing]]) -> list[Standing]:
-    return [sum(rows, ()) for rows in zip(*blocks, strict=True)]
+def _blank(system: RatingSystem, leagues: int, members: int) -> RatingState:
+    return RatingState(np.zeros((leagues, *system.league_shape)), np.zeros((members, *system.member_shape)))

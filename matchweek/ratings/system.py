@@ -1,102 +1,94 @@
 """The interface that every rating system implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from enum import IntEnum
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
-from numpy.typing import ArrayLike
+import numpy as np
 
-from matchweek.football.records import Match
+from matchweek.ratings.arrays import Floats, MatchTable, sorted_sum
+from matchweek.ratings.membership import Entrants, Fixtures, Membership
 
-State = dict[str, Any]  # each value is JSON or a NumPy array
-
-
-class Arrival(IntEnum):
-    """How a club came to be in its league this season."""
-
-    FOUNDER = 0  # the league's first season on record
-    STAYED = 1
-    PROMOTED = 2
-    RELEGATED = 3
-    NEWCOMER = 4  # from a tier that is not on record, so most likely from below
+# Multiples of 1 / this add up without rounding, and so in any order, while their sum stays under 2 ** 17.
+_EXACT_SUM_SCALE = 2.0**36
 
 
-class Side(NamedTuple):
-    """A club as a member of a league season, at the start of a day."""
+class RatingState(NamedTuple):
+    """All that one system remembers. The first axes are the rows of the two tables of a `Membership`."""
 
-    club: int
-    league: str
-    season: int
-    arrival: Arrival
-    played: int  # matches this season
-    last_day: int | None  # the ordinal of the day of its last match
-    rounds: int  # how many matches it will probably have played by the end of the season
-
-    @property
-    def is_unrated(self) -> bool:
-        return self.last_day is None
+    leagues: Floats
+    members: Floats
 
 
-class Fixture(NamedTuple):
-    match: Match
-    home: Side
-    away: Side
+class Step:
+    """One day's matches from each of several countries. All are judged from the start of their day.
 
+    The two kinds of totals come out the same to the last bit whatever the order of the matches, and whichever other
+    countries share the step.
+    """
 
-class Day(NamedTuple):
-    fixtures: Sequence[Fixture]
-    after: Sequence[Side]  # each fixture's home and away side at the end of the day
+    def __init__(self, fixtures: Fixtures) -> None:
+        self.fixtures = fixtures
+        self._same_league = (fixtures.league[:, None] == fixtures.league).astype(np.float64)
+        members = fixtures.member.ravel().tolist()
+        # A wrong date can put a club in two matches of a day.
+        has_repeats = len(set(members)) < len(members)
+        self.repeated: set[int] = {each for each in members if members.count(each) > 1} if has_repeats else set()
 
+    def league_totals(self, values: Floats) -> Floats:
+        """For values by [match] or [match, column]: each match's sum over its league's matches of the day."""
+        return np.asarray(self._same_league @ np.rint(values * _EXACT_SUM_SCALE) / _EXACT_SUM_SCALE)
 
-Standing = tuple[float | None, ...]
+    def club_totals(self, values: Floats) -> Floats:
+        """For values by [match, side, ...]: each side's sum over its club's matches of the day, nearly always one."""
+        totals = values.copy() if self.repeated else values
+        for member in self.repeated:
+            its_sides = self.fixtures.member == member
+            totals[its_sides] = sorted_sum(values[its_sides])
+        return totals
+
+    def appearances(self) -> Floats:
+        """By [match, side], how many matches the club has on the day."""
+        return self.club_totals(np.ones(self.fixtures.member.shape))
 
 
 class RatingSystem(ABC):
-    """Ratings of one country's clubs. Previews and standings change nothing."""
+    """A way of rating clubs. It holds no state itself: the pool stores it, passes it in, and drops old seasons.
 
-    columns: ClassVar[tuple[str, ...]]  # what `standings` gives
-    inputs: ClassVar[tuple[str, ...]]  # what `preview` gives
+    Every method works on many matches or members at once, and a row's result must not depend on the other rows,
+    except through the totals of a `Step`.
+    """
 
-    @abstractmethod
-    def preview(self, fixtures: Sequence[Fixture]) -> ArrayLike:
-        """A row of `inputs` for each fixture. Reads nothing of a match but its league, season and date."""
+    columns: ClassVar[tuple[str, ...]] = ()  # the ratings that users see
+    inputs: ClassVar[tuple[str, ...]] = ()  # what the predictor gets before a match
+    league_shape: tuple[int, ...] = (0,)  # of one league season's state, which starts as zeros
+    member_shape: tuple[int, ...] = ()  # likewise of one member's
 
-    @abstractmethod
-    def play(self, days: Sequence[Day]) -> tuple[ArrayLike, Sequence[Standing]]:
-        """Take in results. Returns each one's preview at the start of its day, and its sides' standings at the end."""
+    def start_league(self, state: RatingState, membership: Membership, league: int) -> None:  # noqa: B027
+        """Set a league season's state, before its first match."""
 
-    @abstractmethod
-    def standings(self, sides: Sequence[Side]) -> Sequence[Standing]:
-        """A row of `columns` for each club."""
-
-    @abstractmethod
-    def forget(self, clubs: Sequence[int], before: int) -> None:
-        """Drop the seasons before this one, and the clubs that have not played since."""
+    def start_members(self, state: RatingState, membership: Membership, entrants: Entrants) -> None:  # noqa: B027
+        """Set some members' state, before their first match."""
 
     @abstractmethod
-    def state(self) -> State: ...
+    def preview(self, state: RatingState, membership: Membership, fixtures: Fixtures) -> Floats:
+        """The `inputs` by [match, input]. Changes nothing."""
 
     @abstractmethod
-    def restore(self, state: State) -> None: ...
-
-
-class DailySystem(RatingSystem):
-    """A system that gains nothing from seeing many days at once."""
+    def observations(self, matches: MatchTable) -> Floats:
+        """What `play` needs of each result, by [match, ...]. Work done here is done once for a year's matches."""
 
     @abstractmethod
-    def play_day(self, fixtures: Sequence[Fixture]) -> Sequence[Sequence[float]]:
-        """Take in one day's results, all judged from the start of the day, and return their preview."""
+    def play(self, state: RatingState, membership: Membership, step: Step, observed: Floats) -> Floats:
+        """Update the state from a step's `observations`, and return the `preview` from before them."""
 
-    def play(self, days: Sequence[Day]) -> tuple[ArrayLike, Sequence[Standing]]:
-        before: list[Sequence[float]] = []
-        after: list[Standing] = []
-        for day in days:
-            before += self.play_day(day.fixtures)
-            after += self.standings(day.after)
-        return before, after
+    def ratings(self, members: Floats) -> Floats:
+        """The `columns` by [member, column], from rows of `state.members`. By default they are those rows.
+
+        NaN is shown as empty.
+        """
+        return members.reshape(len(members), len(self.columns)) if self.columns else np.empty((len(members), 0))
 
 
 def for_both(*names: str) -> tuple[str, ...]:
-    """The names of inputs that the home side has and then the away side."""
+    """The names with `home_` in front, followed by the same with `away_`."""
     return tuple(f"{side}_{name}" for side in ("home", "away") for name in names)

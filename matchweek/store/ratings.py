@@ -1,4 +1,4 @@
-"""The ratings history, each match's pre-match inputs, and the checkpoints that the fold resumes from.
+"""The ratings history, each match's pre-match inputs, and the checkpoints that rating resumes from.
 
 These tables follow the rating code: when it changes they are dropped and regenerated, not migrated.
 """
@@ -6,14 +6,16 @@ These tables follow the rating code: when it changes they are dropped and regene
 import datetime as dt
 import hashlib
 from collections.abc import Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 from sqlmodel import Session
 
-from matchweek.football.records import Match
+from matchweek.football.records import Match, Prices, Status
 from matchweek.predictor.features import Examples
-from matchweek.ratings.pool import COLUMNS, Rated, fingerprint
+from matchweek.ratings.arrays import SHOTS, Floats, MatchTable, as_dates, stack
+from matchweek.ratings.pool import COLUMNS, ClubRatings, Rated, fingerprint
 from matchweek.store import views
 from matchweek.store.matches import SELECTED, match_of
 from matchweek.store.rows import execute, insert, instant_cell, instant_of, marks, query
@@ -27,6 +29,19 @@ _TABLES = {
     "pool": "(country TEXT PRIMARY KEY, dirty_from TEXT, rated_at TEXT)",
 }
 _INDEXES = ("rating_by_club ON rating (club_id)", "prematch_by_day ON prematch (country, date)")
+_ROWS_A_STATEMENT = 100
+
+# Each numeric field of a MatchTable in order, and the SQL for its cells.
+_RESULT_CELLS = {
+    "id": ["id"],
+    "season": ["season"],
+    "day": ["julianday(date) - julianday('0001-01-01') + 1"],
+    "clubs": ["home_id", "away_id"],
+    "goals": ["home_goals", "away_goals"],
+    "shots": list(SHOTS),
+    "odds": [f"odds_{price}" for price in Prices._fields],
+    "closing": [f"closing_{price}" for price in Prices._fields],
+}
 
 
 class Progress(NamedTuple):
@@ -37,9 +52,11 @@ class Progress(NamedTuple):
 
 
 class Checkpoint(NamedTuple):
+    """A country's dumped pool from before any match of a day."""
+
     day: dt.date
     state: bytes
-    kept: bool = False  # a season's start; the others give way to newer ones
+    kept: bool = False  # True for a 1 July; the others are replaced by newer ones
 
 
 def _version() -> str:
@@ -47,6 +64,7 @@ def _version() -> str:
 
 
 def is_current(session: Session) -> bool:
+    """Whether the tables and views exist, and were made by today's rating code."""
     sql = f"SELECT count(*) FROM sqlite_master WHERE name IN ({marks(views.VIEW_NAMES)})"
     return query(session, sql, *views.VIEW_NAMES)[0][0] == len(views.VIEW_NAMES) and bool(
         query(session, "SELECT 1 FROM note WHERE name = 'ratings' AND value = ?", _version())
@@ -72,6 +90,7 @@ def progress(session: Session, country: str) -> Progress:
 
 
 def mark_dirty(session: Session, country: str, day: dt.date) -> None:
+    """Note that a country's stored ratings are wrong from this day on."""
     earliest = (
         "ON CONFLICT DO UPDATE SET dirty_from = min(coalesce(dirty_from, excluded.dirty_from), excluded.dirty_from)"
     )
@@ -79,6 +98,7 @@ def mark_dirty(session: Session, country: str, day: dt.date) -> None:
 
 
 def checkpoint(session: Session, country: str, latest: dt.date) -> Checkpoint | None:
+    """A country's last checkpoint on or before a day."""
     sql = "SELECT day, state FROM checkpoint WHERE country = ? AND day <= ? ORDER BY day DESC LIMIT 1"
     for day, state in query(session, sql, country, latest.isoformat()):
         return Checkpoint(dt.date.fromisoformat(day), state)
@@ -86,6 +106,7 @@ def checkpoint(session: Session, country: str, latest: dt.date) -> Checkpoint | 
 
 
 def forget_from(session: Session, country: str, day: dt.date) -> None:
+    """Delete what a country's matches from this day on have produced."""
     since = (country, day.isoformat())
     stale = "FROM prematch WHERE country = ? AND date >= ?"
     execute(session, f"DELETE FROM rating WHERE match_id IN (SELECT match_id {stale})", *since)
@@ -93,18 +114,42 @@ def forget_from(session: Session, country: str, day: dt.date) -> None:
     execute(session, "DELETE FROM checkpoint WHERE country = ? AND day > ?", *since)
 
 
-def append(session: Session, country: str, rated: Sequence[Rated]) -> None:
-    rows = [
-        (each.match.id, club, *values)
-        for each in rated
-        for club, values in ((each.match.home, each.home), (each.match.away, each.away))
-    ]
-    insert(session, "rating", ("match_id", "club_id", *COLUMNS), rows)
-    inputs = [(each.match.id, country, each.match.date.isoformat(), each.prematch.tobytes()) for each in rated]
-    insert(session, "prematch", ("match_id", "country", "date", "inputs"), inputs)
+def results(session: Session, leagues: Sequence[str], first: dt.date, last: dt.date, now: dt.datetime) -> MatchTable:
+    """The matches to rate from `first` to `last`: those played on the pitch whose result is known by `now`."""
+    sql = f"""SELECT {", ".join(cell for cells in _RESULT_CELLS.values() for cell in cells)} FROM league_match
+              WHERE league = ? AND date BETWEEN ? AND ? AND status = ? AND +known_at <= ? AND NOT withdrawn"""
+    widths = [len(cells) for cells in _RESULT_CELLS.values()]
+    tables = [MatchTable.of([])]
+    for league in leagues:
+        rows = query(session, sql, league, first.isoformat(), last.isoformat(), Status.PLAYED.value, instant_cell(now))
+        cells = np.array(rows, np.float64).reshape(-1, sum(widths))
+        *whole_numbers, goals, shots, odds, closing = np.split(cells, np.cumsum(widths)[:-1], axis=1)
+        ids, seasons, days, clubs = (each.astype(np.int64) for each in whole_numbers)
+        names = np.full(len(rows), league)
+        tables.append(MatchTable(ids[:, 0], names, seasons[:, 0], days[:, 0], clubs, goals, shots, odds, closing))
+    return stack(tables)
+
+
+def append(session: Session, country: str, matches: MatchTable, rated: Rated) -> None:
+    """Store the ratings after some of a country's matches, and the inputs before them in single precision."""
+    after = rated.after.reshape(-1, len(COLUMNS))
+    _insert(session, "rating", np.column_stack([matches.id.repeat(2), matches.clubs.ravel(), after]))
+    dates = np.datetime_as_string(as_dates(matches.day)).tolist()
+    inputs = [row.tobytes() for row in rated.prematch.astype(np.float32)]
+    rows = list(zip(matches.id.tolist(), repeat(country), dates, inputs))
+    insert(session, "prematch", ("match_id", "country", "date", "inputs"), rows)
+
+
+def _insert(session: Session, table: str, cells: Floats) -> None:
+    """Insert whole rows of numbers. SQLite stores NaN as NULL, and a whole number in an INTEGER column as one."""
+    row = f"({marks(range(cells.shape[1]))})"
+    for start in range(0, len(cells), _ROWS_A_STATEMENT):
+        chunk = cells[start : start + _ROWS_A_STATEMENT]
+        execute(session, f"INSERT INTO {table} VALUES {', '.join([row] * len(chunk))}", *chunk.ravel().tolist())
 
 
 def finish(session: Session, country: str, checkpoints: Sequence[Checkpoint], now: dt.datetime) -> None:
+    """Store a country's new checkpoints, and note that its ratings are right as of `now`."""
     if checkpoints:
         execute(session, "DELETE FROM checkpoint WHERE country = ? AND NOT kept", country)
     rows = [(country, each.day.isoformat(), each.kept, each.state) for each in checkpoints]
@@ -113,7 +158,7 @@ def finish(session: Session, country: str, checkpoints: Sequence[Checkpoint], no
     execute(session, "REPLACE INTO pool (country, rated_at) VALUES (?, ?)", country, instant_cell(now))
 
 
-def history(session: Session, club: int) -> list[tuple[Match, tuple[float | None, ...]]]:
+def history(session: Session, club: int) -> list[tuple[Match, ClubRatings]]:
     """A club's rated matches in order, each with its ratings afterwards."""
     sql = f"""SELECT {SELECTED}, {", ".join(f"r.{column}" for column in COLUMNS)}
               FROM rating r JOIN league_match m ON m.id = r.match_id WHERE r.club_id = ? ORDER BY m.date, m.kickoff"""

@@ -1,18 +1,18 @@
-"""Keeping each country's stored ratings equal to a fold over its matches, and reading that fold at any day."""
+"""Keeping each country's stored ratings in line with its matches, and reading the ratings as they were on any day."""
 
 import datetime as dt
 import logging
-from bisect import bisect_left
-from collections.abc import Iterator
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+import numpy as np
 from sqlmodel import Session
 
-from matchweek.football.leagues import catalogue, country_of, result_known_at
-from matchweek.football.records import Match, Problem, Status
-from matchweek.ratings.pool import Pool
-from matchweek.ratings.system import Standing
+from matchweek.football.leagues import catalogue, country_of
+from matchweek.football.records import Match, Problem
+from matchweek.ratings.arrays import MatchTable, football_years, stack, take
+from matchweek.ratings.pool import ClubRatings, Pool, club_ratings, rows_by_country
 from matchweek.store import clubs, matches, ratings
 from matchweek.store.ratings import Checkpoint
 from matchweek.tracker.home import Home
@@ -24,13 +24,15 @@ ONE_DAY = dt.timedelta(days=1)
 
 
 class Replay(NamedTuple):
-    start: dt.date
-    pool: Pool  # before any match of `start`
-    played: list[Match]  # in date order
+    """Some countries' ratings at their checkpoints, and the results since."""
+
+    pool: Pool
+    starts: dict[str, dt.date]  # the day of each country's checkpoint
+    results: MatchTable
 
 
 def prepare(home: Home) -> None:
-    """Give the ratings tables today's shape. Long work does this first, since queries cannot answer without it."""
+    """Make the ratings tables anew if the rating code has changed. Queries need them, so long work does this first."""
     with home.write() as session:
         if not ratings.is_current(session):
             ratings.reset(session)
@@ -45,13 +47,12 @@ def catch_up(home: Home) -> list[Problem]:
     now = home.now()
     with home.read() as session:
         countries = sorted({country_of(league) for league, _ in clubs.seasons(session)})
-        stale = [(country, day) for country in countries if (day := _stale_from(session, country, now))]
-    rated = 0
-    for country, day in with_progress(stale, "Rating"):
+        stale = {country: day for country in countries if (day := _stale_from(session, country, now))}
+    if stale:
         with home.write() as session:
-            rated += _rate(session, country, day, now)
-    if rated:
-        log.info("Rated %s matches", f"{rated:,}")
+            rated = _rate(session, stale, now)
+        if rated:
+            log.info("Rated %s matches", f"{rated:,}")
     return problems
 
 
@@ -74,31 +75,31 @@ def pool_before(session: Session, country: str, day: dt.date, now: dt.datetime) 
 
 
 def pools_before(session: Session, country: str, days: list[dt.date], now: dt.datetime) -> Iterator[Pool]:
-    """The same for several days in order. It is one pool that moves on, so use it before asking for the next."""
+    """`pool_before` for several days in order. Each is the same pool played further, so use it before the next."""
     stale = _stale_from(session, country, now) or dt.date.max
-    _, pool, ahead = _replay(session, country, min(days[0], stale), days[-1] - ONE_DAY, now)
+    pool, _, ahead = _replay(session, {country: min(days[0], stale)}, days[-1] - ONE_DAY, now)
     for day in days:
-        due = bisect_left(ahead, day, key=lambda match: match.date)
-        pool.play(ahead[:due])
-        del ahead[:due]
+        due = ahead.day < day.toordinal()
+        pool.play(take(ahead, due))
+        ahead = take(ahead, ~due)
         yield pool
 
 
-def history(session: Session, country: str, club: int, now: dt.datetime) -> list[tuple[Match, Standing]]:
-    """A club's matches with its ratings after each. Any that no pass has rated yet are rated for the occasion."""
+def history(session: Session, country: str, club: int, now: dt.datetime) -> list[tuple[Match, ClubRatings]]:
+    """A club's matches with its ratings after each. Any that no pass has rated yet are rated here, and not stored."""
     stale = _stale_from(session, country, now)
     rows = [row for row in ratings.history(session, club) if stale is None or row[0].date < stale]
     if stale is not None:
-        _, pool, played = _replay(session, country, stale, dt.date.max, now)
-        rows += [
-            (each.match, each.home if each.match.home == club else each.away)
-            for each in pool.play(played)
-            if each.match.date >= stale and club in (each.match.home, each.match.away)
-        ]
+        pool, _, results = _replay(session, {country: stale}, dt.date.max, now)
+        row, side = np.nonzero(results.clubs == club)
+        after = dict(zip(results.id[row].tolist(), pool.play(results).after[row, side], strict=True))
+        unrated = matches.between(session, tiers(country), stale)
+        rows += [(match, club_ratings(after[match.id])) for match in unrated if match.id in after]
     return rows
 
 
 def tiers(country: str) -> list[str]:
+    """The ids of a country's leagues."""
     return [league.id for league in catalogue().values() if league.country == country]
 
 
@@ -111,35 +112,52 @@ def _stale_from(session: Session, country: str, now: dt.datetime) -> dt.date | N
     return min(filter(None, (dirty_from, crossed)), default=None)
 
 
-def _replay(session: Session, country: str, first: dt.date, last: dt.date, now: dt.datetime) -> Replay:
-    checkpoint = ratings.checkpoint(session, country, first)
-    start, pool = (checkpoint.day, Pool.load(checkpoint.state)) if checkpoint else (dt.date.min, Pool())
-    played = [
-        match
-        for match in matches.between(session, tiers(country), start, last)
-        if match.status is Status.PLAYED and result_known_at(match) <= now
-    ]
-    return Replay(start, pool, played)
+def _replay(session: Session, first_days: Mapping[str, dt.date], last: dt.date, now: dt.datetime) -> Replay:
+    """What it takes to rate each country from its first day to `last`."""
+    found = {country: ratings.checkpoint(session, country, day) for country, day in first_days.items()}
+    starts = {country: checkpoint.day if checkpoint else dt.date.min for country, checkpoint in found.items()}
+    results = [ratings.results(session, tiers(country), start, last, now) for country, start in starts.items()]
+    return Replay(Pool.load(*(checkpoint.state for checkpoint in found.values() if checkpoint)), starts, stack(results))
 
 
-def _rate(session: Session, country: str, stale_from: dt.date, now: dt.datetime) -> int:
-    position, pool, played = _replay(session, country, stale_from, dt.date.max, now)
-    ratings.forget_from(session, country, stale_from)
+def _batches(results: MatchTable) -> list[tuple[MatchTable, bool]]:
+    """The results cut where checkpoints go, each batch with whether it is the last.
 
-    def stretch(match: Match) -> tuple[dt.date, bool]:
-        """A year from 1 July. The latest day stands alone, since the rest of its results may still come."""
-        return dt.date(match.date.year - (match.date.month < 7), 7, 1), match.date == played[-1].date
+    There is a batch for each year from 1 July. The last holds each country's latest day, since more of that day's
+    results may come.
+    """
+    is_latest = np.zeros(len(results.id), np.bool_)
+    for rows in rows_by_country(results).values():
+        is_latest[rows] = results.day[rows] == results.day[rows].max()
+    years = football_years(results.day)
+    earlier = [(take(results, (years == year) & ~is_latest), False) for year in np.unique(years[~is_latest])]
+    return [*earlier, (take(results, is_latest), True)]
 
-    checkpoints = []
-    for (summer, is_latest), listed in groupby(played, stretch):
-        if position <= summer:
-            checkpoints.append(Checkpoint(summer, pool.dump(), kept=True))
-        if is_latest:
-            checkpoints.append(Checkpoint(played[-1].date, pool.dump()))
-        rated = pool.play(list(listed))
-        ratings.append(session, country, [each for each in rated if each.match.date >= stale_from])
-        position = rated[-1].match.date + ONE_DAY
-    if played:
-        checkpoints.append(Checkpoint(position, pool.dump()))
-    ratings.finish(session, country, checkpoints, now)
-    return sum(match.date >= stale_from for match in played)
+
+def _rate(session: Session, stale_from: Mapping[str, dt.date], now: dt.datetime) -> int:
+    """Rate each country anew from its first stale day, all together. Returns the number of matches rated."""
+    pool, reached, results = _replay(session, stale_from, dt.date.max, now)
+    for country, day in stale_from.items():
+        ratings.forget_from(session, country, day)
+    checkpoints: defaultdict[str, list[Checkpoint]] = defaultdict(list)
+    count = 0
+    for batch, is_last in with_progress(_batches(results), "Rating"):
+        countries = rows_by_country(batch)
+        for country, rows in countries.items():
+            july = dt.date(football_years(batch.day[rows])[0], 7, 1)
+            last_day = dt.date.fromordinal(batch.day[rows].max())
+            if reached[country] <= july:
+                checkpoints[country].append(Checkpoint(july, pool.dump(country), kept=True))
+            if is_last:
+                checkpoints[country].append(Checkpoint(last_day, pool.dump(country)))
+            reached[country] = last_day + ONE_DAY
+        rated = pool.play(batch)
+        for country, rows in countries.items():
+            new = rows[batch.day[rows] >= stale_from[country].toordinal()]
+            ratings.append(session, country, take(batch, new), take(rated, new))
+            count += len(new)
+            if is_last:
+                checkpoints[country].append(Checkpoint(reached[country], pool.dump(country)))
+    for country in stale_from:
+        ratings.finish(session, country, checkpoints[country], now)
+    return count
