@@ -239,6 +239,8 @@ def test_a_backup_holds_the_settings_privately_and_restores_them_only_where_they
 
     moved = Program(tmp_path / "moved")
     (file := moved.home / "matchweek.toml").unlink()
+    (abandoned := moved.home / ".restoring-killed").mkdir()
+    shutil.copy(copy, abandoned)
     assert "Restored the settings" in moved("restore", copy).out
     assert file.read_bytes() == settings and stat.S_IMODE(file.stat().st_mode) == 0o600
     assert [name for name, content in contents(moved.home).items() if b"hunter2" in content] == [file.name]

@@ -1,6 +1,7 @@
 """Safe copies of the database and the settings, what they hold, and putting one back."""
 
 import os
+import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -12,6 +13,7 @@ from matchweek.store.database import Database, revisions
 from matchweek.store.salvage import FORECAST_KEY, Salvaged, opened, salvage
 
 SIDE_FILES = ("-wal", "-shm", "-journal")
+STAGING_PREFIX = ".restoring-"
 SETTINGS_TABLE = "settings_file"  # only backups have it
 
 
@@ -49,8 +51,10 @@ def restore(database: Database, backup: Path, others: Sequence[Path], keep_as: P
     if (revision := source.revision()) is None:
         raise MatchweekError(f"{backup} is not a Matchweek backup")
     source.verify()
+    for abandoned in database.path.parent.glob(f"{STAGING_PREFIX}*"):  # by a restore that was killed
+        shutil.rmtree(abandoned)
     # Nobody else can read this folder, in which the copy is rid of the settings.
-    with tempfile.TemporaryDirectory(prefix=".restoring-", dir=database.path.parent) as folder:
+    with tempfile.TemporaryDirectory(prefix=STAGING_PREFIX, dir=database.path.parent) as folder:
         staged = Database(Path(folder) / database.path.name)
         source.copy_to(staged.path)
         if revision != revisions()[-1]:
