@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from matchweek.store import deliveries, issues, journal
-from matchweek.tracker import backups, forecasts, races
+from matchweek.tracker import backups, clock, forecasts, races
 from matchweek.tracker.home import LIVE, Home
 from tests import world
 from tests.program import Program
@@ -165,6 +165,18 @@ def test_a_delivery_that_only_another_backup_holds_is_kept(program):
     lose_database(program, "missing")
     assert "Kept 2 sent emails from matchweek-" in program("restore", weekly(program, SECOND)).out
     assert published(program) == before
+
+
+def test_restoring_does_not_bring_back_an_issue_that_a_wrong_clock_published(program, original):
+    home = program.opened()
+    with home.writing():
+        with home.write() as session:
+            issues.add(session, issues.Entry(SECOND + 52 * WEEK, home.now() + 52 * WEEK, "", ""), "page", b"email")
+        clock.forget_future(home)
+    lose_database(program, "missing")
+    assert f"restore backups/weekly-{SECOND}.db" in program("status", status=1).err
+    program("restore", weekly(program, SECOND))
+    assert published(program) == published(original)
 
 
 def test_forecasts_stay_with_their_matches_where_the_two_files_gave_out_other_ids(

@@ -1,6 +1,7 @@
 """The database file: its schema, what is refused, and backups."""
 
 import datetime as dt
+import shutil
 import sqlite3
 from contextlib import closing
 from functools import partial
@@ -157,10 +158,22 @@ def test_a_migration_that_fails_changes_nothing(matchweek, next_release):
     assert matchweek.sql("SELECT * FROM sqlite_master") == schema
 
 
-def test_claims_from_before_supplements_are_kept(matchweek):
-    before = matchweek.state()
-    matchweek.sql("ALTER TABLE claim DROP COLUMN supplement")
-    matchweek.sql("UPDATE alembic_version SET version_num = '0003'")
-    matchweek("rebuild")
+@pytest.mark.parametrize("revision", ["0003", "0004"])
+def test_a_database_of_an_earlier_format_opens_whole(matchweek, tmp_path, monkeypatch, revision):
+    before, earlier = matchweek.state(), database.Database(tmp_path / "earlier.db")
+    folder = shutil.copytree(database.MIGRATIONS, tmp_path / "migrations")
+    for file in folder.glob("versions/*.py"):
+        if file.name[:4] > revision:
+            file.unlink()
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "MIGRATIONS", folder)
+        earlier.migrate()
+    with closing(sqlite3.connect(earlier.path)) as connection, connection:
+        connection.execute("ATTACH ? AS present", [str(matchweek.home / "matchweek.db")])
+        for table in ("claim", "league_season", "club", "spelling", "league_match"):
+            columns = ", ".join(name for _, name, *_ in connection.execute(f"PRAGMA main.table_info({table})"))
+            connection.execute(f"INSERT INTO main.{table} SELECT {columns} FROM present.{table}")
+    earlier.path.replace(matchweek.home / "matchweek.db")
     assert matchweek.state() == before
     assert matchweek.sql("SELECT DISTINCT supplement FROM claim") == [(0,)]
+    assert (matchweek.home / "backups" / f"before-upgrade-from-{revision}.db").exists()

@@ -136,7 +136,7 @@ def publish_if_due(home: Home) -> None:
             log.warning("The site has no backtest: %s", error)
             result = None
         if result:
-            save_summary(home, result)
+            _save_summary(home, result)
         else:
             file.unlink(missing_ok=True)
         with home.write() as session:
@@ -148,7 +148,7 @@ def _digest(inputs: object, file: Path) -> str:
     return hashlib.sha256(repr((inputs, file.exists() and file.read_bytes())).encode()).hexdigest()
 
 
-def save_summary(home: Home, result: Backtest) -> None:
+def _save_summary(home: Home, result: Backtest) -> None:
     """Write a backtest's headline scores and calibration for the site."""
     scores = result.scorecard.scores().records()
     summary: dict[str, Any] = {

@@ -8,7 +8,7 @@ from pathlib import Path
 from matchweek.errors import UsageError
 from matchweek.report.wording import counted, listed
 from matchweek.store import backups
-from matchweek.tracker.home import Home
+from matchweek.tracker.home import BEFORE_CLOCK_REPAIR, Home
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +60,9 @@ def restore(home: Home, given: Path) -> list[str]:
         raise UsageError(f"{given} is not a file" + (f". {home.backups} has {known}" if known else ""))
     with home.exclusive():
         replaced = _unused(home.backups / f"replaced-{home.now():%Y-%m-%d-%H%M%S}.db")
-        restored = backups.restore(home.database, backup, home.backup_files(), replaced)
+        # What a wrong clock published was removed on purpose, and must not come back.
+        others = [file for file in home.backup_files() if not file.name.startswith(BEFORE_CLOCK_REPAIR)]
+        restored = backups.restore(home.database, backup, others, replaced)
         home.seal()
         lines = [f"Restored {backup}." + (f" The database it replaced is now {replaced}" if replaced.exists() else "")]
         for file, kept in restored.salvaged.items():

@@ -24,6 +24,7 @@ from matchweek.store.database import Database, StorageError, revisions
 log = logging.getLogger(__name__)
 
 LIVE = database.LIVE
+BEFORE_CLOCK_REPAIR = "before-clock-repair-"  # how the name of such a backup starts
 # A writer upgrades the database as its first step, which takes a few seconds for all 32 leagues.
 UPGRADE_SECONDS = 20
 
@@ -93,9 +94,9 @@ class Home:
         return self.now().astimezone(self.settings.timezone).date()
 
     def backup_files(self) -> list[Path]:
-        """The readable backups, the best one to restore first. Databases that `restore` replaced come last."""
+        """The readable backups, the best one to restore first. Databases that were set aside as faulty come last."""
         files = backups.fullest_first(self.backups.glob("*.db"))
-        return sorted(files, key=lambda file: file.name.startswith("replaced-"))
+        return sorted(files, key=lambda file: file.name.startswith(("replaced-", BEFORE_CLOCK_REPAIR)))
 
     def read(self) -> AbstractContextManager[Session]:
         """A consistent view of the database. The first one after an upgrade of Matchweek migrates it."""
