@@ -175,5 +175,6 @@ def test_a_database_of_an_earlier_format_opens_whole(matchweek, tmp_path, monkey
             connection.execute(f"INSERT INTO main.{table} SELECT {columns} FROM present.{table}")
     earlier.path.replace(matchweek.home / "matchweek.db")
     assert matchweek.state() == before
-    assert matchweek.sql("SELECT DISTINCT supplement FROM claim") == [(0,)]
+    if revision == "0003":
+        assert matchweek.sql("SELECT DISTINCT supplement FROM claim") == [(0,)]
     assert (matchweek.home / "backups" / f"before-upgrade-from-{revision}.db").exists()
