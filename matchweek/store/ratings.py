@@ -6,16 +6,17 @@ These tables follow the rating code: when it changes they are dropped and regene
 import datetime as dt
 import hashlib
 from collections.abc import Sequence
-from itertools import repeat
-from typing import NamedTuple
+from itertools import chain, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlmodel import Session
 
 from matchweek.football.records import Match, Prices, Status
 from matchweek.predictor.features import Examples
-from matchweek.ratings.arrays import SHOTS, Floats, MatchTable, as_dates, stack
-from matchweek.ratings.pool import COLUMNS, ClubRatings, Rated, fingerprint
+from matchweek.ratings.arrays import SHOTS, Floats, Ints, MatchTable, as_dates, stack
+from matchweek.ratings.pool import COLUMNS, ClubRatings, fingerprint
 from matchweek.store import views
 from matchweek.store.matches import SELECTED, match_of
 from matchweek.store.rows import execute, insert, instant_cell, instant_of, marks, query
@@ -29,7 +30,7 @@ _TABLES = {
     "pool": "(country TEXT PRIMARY KEY, dirty_from TEXT, rated_at TEXT)",
 }
 _INDEXES = ("rating_by_club ON rating (club_id)", "prematch_by_day ON prematch (country, date)")
-_ROWS_A_STATEMENT = 100
+_MATCHES_A_STATEMENT = 200  # SQLite takes up to 32,766 values in one
 
 # Each numeric field of a MatchTable in order, and the SQL for its cells.
 _RESULT_CELLS = {
@@ -57,6 +58,16 @@ class Checkpoint(NamedTuple):
     day: dt.date
     state: bytes
     kept: bool = False  # True for a 1 July; the others are replaced by newer ones
+
+
+class NewRatings(NamedTuple):
+    """What to store for some matches that have been rated, a row for each."""
+
+    id: Ints
+    day: Ints
+    clubs: Ints  # [match, side]
+    prematch: NDArray[np.float32]  # [match, INPUTS]
+    after: Floats  # [match, side, COLUMNS]
 
 
 def _version() -> str:
@@ -130,22 +141,25 @@ def results(session: Session, leagues: Sequence[str], first: dt.date, last: dt.d
     return stack(tables)
 
 
-def append(session: Session, country: str, matches: MatchTable, rated: Rated) -> None:
-    """Store the ratings after some of a country's matches, and the inputs before them in single precision."""
-    after = rated.after.reshape(-1, len(COLUMNS))
-    _insert(session, "rating", np.column_stack([matches.id.repeat(2), matches.clubs.ravel(), after]))
-    dates = np.datetime_as_string(as_dates(matches.day)).tolist()
-    inputs = [row.tobytes() for row in rated.prematch.astype(np.float32)]
-    rows = list(zip(matches.id.tolist(), repeat(country), dates, inputs))
-    insert(session, "prematch", ("match_id", "country", "date", "inputs"), rows)
+def append(session: Session, country: str, new: NewRatings) -> None:
+    """Store the inputs before some of a country's matches, and the ratings after them."""
+    # SQLite adds rows a quarter faster in the order of their keys.
+    by_id = new.id.argsort()
+    for start in range(0, len(by_id), _MATCHES_A_STATEMENT):
+        rows = by_id[start : start + _MATCHES_A_STATEMENT]
+        ids, clubs, after = new.id[rows], new.clubs[rows], new.after[rows].reshape(-1, len(COLUMNS))
+        # SQLite stores NaN as NULL, and a whole number in an INTEGER column as an integer.
+        cells = np.column_stack([ids.repeat(2), clubs.ravel(), after])
+        _insert(session, "rating", cells.shape[1], cells[np.lexsort((clubs.ravel(), ids.repeat(2)))].ravel().tolist())
+        dates = np.datetime_as_string(as_dates(new.day[rows])).tolist()
+        inputs = map(bytearray, new.prematch[rows])
+        _insert(session, "prematch", 4, [*chain.from_iterable(zip(ids.tolist(), repeat(country), dates, inputs))])
 
 
-def _insert(session: Session, table: str, cells: Floats) -> None:
-    """Insert whole rows of numbers. SQLite stores NaN as NULL, and a whole number in an INTEGER column as one."""
-    row = f"({marks(range(cells.shape[1]))})"
-    for start in range(0, len(cells), _ROWS_A_STATEMENT):
-        chunk = cells[start : start + _ROWS_A_STATEMENT]
-        execute(session, f"INSERT INTO {table} VALUES {', '.join([row] * len(chunk))}", *chunk.ravel().tolist())
+def _insert(session: Session, table: str, width: int, cells: list[Any]) -> None:
+    """Insert whole rows, given as one flat list, in a single statement."""
+    rows = [f"({marks(range(width))})"] * (len(cells) // width)
+    execute(session, f"INSERT INTO {table} VALUES {', '.join(rows)}", *cells)
 
 
 def finish(session: Session, country: str, checkpoints: Sequence[Checkpoint], now: dt.datetime) -> None:

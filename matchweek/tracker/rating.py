@@ -14,7 +14,7 @@ from matchweek.football.records import Match, Problem
 from matchweek.ratings.arrays import MatchTable, football_years, stack, take
 from matchweek.ratings.pool import ClubRatings, Pool, club_ratings, rows_by_country
 from matchweek.store import clubs, matches, ratings
-from matchweek.store.ratings import Checkpoint
+from matchweek.store.ratings import Checkpoint, NewRatings
 from matchweek.tracker.home import Home
 from matchweek.tracker.progress import with_progress
 
@@ -140,7 +140,7 @@ def _rate(session: Session, stale_from: Mapping[str, dt.date], now: dt.datetime)
     for country, day in stale_from.items():
         ratings.forget_from(session, country, day)
     checkpoints: defaultdict[str, list[Checkpoint]] = defaultdict(list)
-    count = 0
+    unsaved: defaultdict[str, list[NewRatings]] = defaultdict(list)
     for batch, is_last in with_progress(_batches(results), "Rating"):
         countries = rows_by_country(batch)
         for country, rows in countries.items():
@@ -151,13 +151,15 @@ def _rate(session: Session, stale_from: Mapping[str, dt.date], now: dt.datetime)
             if is_last:
                 checkpoints[country].append(Checkpoint(last_day, pool.dump(country)))
             reached[country] = last_day + ONE_DAY
-        rated = pool.play(batch)
+        prematch, after = pool.play(batch)
+        rated = NewRatings(batch.id, batch.day, batch.clubs, prematch.astype(np.float32), after)
         for country, rows in countries.items():
-            new = rows[batch.day[rows] >= stale_from[country].toordinal()]
-            ratings.append(session, country, take(batch, new), take(rated, new))
-            count += len(new)
-            if is_last:
-                checkpoints[country].append(Checkpoint(reached[country], pool.dump(country)))
+            unsaved[country].append(take(rated, rows[batch.day[rows] >= stale_from[country].toordinal()]))
+
+    count = sum(len(part.id) for parts in unsaved.values() for part in parts)
     for country in stale_from:
+        if country in unsaved:
+            ratings.append(session, country, stack(unsaved.pop(country)))
+            checkpoints[country].append(Checkpoint(reached[country], pool.dump(country)))
         ratings.finish(session, country, checkpoints[country], now)
     return count
