@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 from matchweek.errors import MatchweekError
 from matchweek.football.records import Match, Status
 from matchweek.papers import ahn, ahn_data, ahn_network, page, questions, smolka, smolka_data, smolka_models
-from matchweek.papers.findings import Findings, Section, share
+from matchweek.papers.findings import Findings, FindingsSection, share
 from matchweek.papers.smolka_svm import SgdSvm
 from matchweek.predictor.scoring import AWAY, DRAW, HOME
 from tests import world
@@ -117,9 +117,9 @@ def test_match_day_line_ups_are_refused_where_draws_lack_them(matchweek, tmp_pat
 def test_line_ups_missing_at_random_are_not_refused():
     random = np.random.default_rng(0)
     happened, covered = random.integers(3, size=5000), random.random(5000) < 0.8
-    ahn_data.refuse_telling_coverage(covered, happened)
+    ahn_data.refuse_leaky_coverage(covered, happened)
     with pytest.raises(MatchweekError, match="gives the result away"):
-        ahn_data.refuse_telling_coverage(covered & ((happened != AWAY) | (random.random(5000) < 0.85)), happened)
+        ahn_data.refuse_leaky_coverage(covered & ((happened != AWAY) | (random.random(5000) < 0.85)), happened)
 
 
 def test_each_experiment_says_what_to_import(matchweek):
@@ -236,7 +236,9 @@ def test_the_questions_are_measured_on_complete_seasons_after_the_first(matchwee
 
 
 def test_text_stays_text_on_the_page():
-    html = page.render(Findings("<i>", "", [Section("", "", ("<b>",), [["<script>", share(np.array([True, False]))]])]))
+    html = page.render(
+        Findings("<i>", "", [FindingsSection("", "", ("<b>",), [["<script>", share(np.array([True, False]))]])])
+    )
     assert not re.search("<(i|b|script)>", html)
     assert "&lt;script&gt;" in html
 

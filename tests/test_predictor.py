@@ -1,21 +1,27 @@
 """Training, its checks, the input levels and what a forecast says."""
 
+import datetime as dt
+import io
 import json
 
 import numpy as np
 import pytest
+import torch
 from pytest import approx
 
 from matchweek.errors import MatchweekError
 from matchweek.football.records import NO_PRICES, Prices
 from matchweek.predictor import scoring, training
-from matchweek.predictor.features import Examples, Topic, implied, levels
+from matchweek.predictor.adam import Adam
+from matchweek.predictor.features import Examples, Topic, features, implied, levels
 from matchweek.predictor.forecast import Level
 from matchweek.predictor.model import Model
 from matchweek.predictor.reasons import reasons
-from matchweek.predictor.training import Course, Recipe, train, train_on
+from matchweek.predictor.training import Hyperparameters, TrainingData, train, train_on
 from matchweek.predictor.walk_forward import walk_forward
 from matchweek.ratings.pool import INPUTS, Pool
+from matchweek.store.tables import ModelRow
+from matchweek.tracker.models import Rejection, is_training_due
 from tests.invented import examples, fold, history, result, scores_only
 
 LAST = 2023
@@ -57,7 +63,7 @@ def test_training_learns_what_the_ratings_miss():
         m._replace(home_goals=1, away_goals=1) if t else m for m, t in zip(everything.matches, tired, strict=True)
     ]
     world = Examples(matches, prematch)
-    model = train_on(Course(world, Recipe(caution=0, shrinkage=1)), 1100, [Level.RESULTS])
+    model = train_on(TrainingData(world, Hyperparameters(caution=0, shrinkage=1)), 1100, [Level.RESULTS])
     draws = model.probabilities(world, Level.RESULTS)[1100:, 1]
     assert draws[tired[1100:]].mean() > 0.8 and draws[~tired[1100:]].mean() < 0.35
 
@@ -68,6 +74,46 @@ def test_a_seed_fixes_the_model_and_storing_it_loses_nothing(model, seasons):
     assert loaded.summary == model.summary and model.summary["holdout_rps"] < model.summary["elo_rps"]
     assert loaded.forecast(later, Level.MARKET) == train(earlier).forecast(later, Level.MARKET)
     assert not np.array_equal(*(each.chances(later, Level.RESULTS) for each in (model, train(earlier, seed=1))))
+
+
+def test_a_stored_model_names_each_input_of_each_network(model, seasons):
+    stored = json.loads(json.dumps(model.summary))["features"]
+    weights = np.load(io.BytesIO(model.weights()))
+    for level in Level:
+        assert stored[level] == [feature.name for feature in features(seasons[1], level)]
+        assert len(set(stored[level])) == weights[f"{level}.hidden.weight"].shape[1]
+
+
+def test_our_adam_takes_the_steps_of_pytorchs():
+    ours, theirs = (torch.tensor([1.0, -2.0], requires_grad=True) for _ in range(2))
+    quick, usual = Adam([ours]), torch.optim.Adam([theirs], lr=0.1)
+    for _ in range(5):
+        quick.zero_grad(), usual.zero_grad()
+        (ours**4 + theirs**4).sum().backward()
+        quick.step(learning_rate=0.1), usual.step()
+    assert ours.tolist() == approx(theirs.tolist()) and ours[0] < 0.6
+
+
+@pytest.mark.parametrize(
+    ("days", "matches", "has_model", "failed_on", "due"),
+    [
+        (0, 0, False, None, False),  # nothing to learn from
+        (0, 500, False, None, True),
+        (27, 1100, True, None, False),
+        (28, 1100, True, None, True),
+        (90, 1000, True, None, False),  # nothing new
+        (1, 1200, True, None, True),  # history was imported
+        (30, 1100, True, 24, False),  # a failure waits a week
+        (31, 1100, True, 24, True),
+        (25, 1100, False, 24, True),  # unless there is no model
+        (90, 1090, False, 24, False),  # and the same matches are never tried twice
+    ],
+)
+def test_when_training_is_due(days, matches, has_model, failed_on, due):
+    start = dt.datetime(2025, 1, 1, tzinfo=dt.UTC)
+    serving = ModelRow(created_at=start, matches=1000) if has_model else None
+    rejected = failed_on and Rejection(start.date() + dt.timedelta(failed_on), 1090, "it lost to Elo")
+    assert is_training_due(start.date() + dt.timedelta(days), matches, serving, rejected, new_squads=False) is due
 
 
 def test_the_results_level_owes_nothing_to_shots_or_odds(model, seasons):
@@ -179,7 +225,7 @@ def test_an_insane_model_is_rejected(seasons, column, value, cause):
 def test_a_season_whose_training_fails_keeps_the_earlier_model():
     played = examples(history())
     broken = upside_down(played, slice(900, 1092))
-    chances, failures = walk_forward(Course(broken, Recipe()), played, Level.RESULTS)
+    chances, failures = walk_forward(TrainingData(broken, Hyperparameters()), played, Level.RESULTS)
     assert [failure.partition(":")[0] for failure in failures] == [
         "2020 at the results level is left out",
         "2023 at the results level keeps the earlier model",

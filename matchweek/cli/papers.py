@@ -12,7 +12,7 @@ from matchweek.errors import UsageError
 from matchweek.football.leagues import parse_season
 
 if TYPE_CHECKING:
-    from matchweek.papers.findings import Findings, Section
+    from matchweek.papers.findings import Findings, FindingsSection
     from matchweek.tracker.home import Home
 
 LINE_WIDTH = 100
@@ -28,7 +28,7 @@ First = Annotated[int | None, typer.Option("--from", parser=parse_season, metava
 Last = Annotated[int | None, typer.Option("--to", parser=parse_season, metavar="SEASON", help="The last to test.")]
 
 
-def _print_section(section: "Section") -> None:
+def _print_section(section: "FindingsSection") -> None:
     print(f"\n{section.title}\n{textwrap.fill(section.text, LINE_WIDTH)}\n")
     table = [list(section.columns), *section.texts()]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
@@ -88,7 +88,7 @@ def questions(
     """Measure what the papers leave open: late matches, hybrid models and draws."""
     from matchweek.papers import experiments, seasons
 
-    _run(context, output, lambda home: experiments.questions(home, seasons.Request(leagues or (), first, last)))
+    _run(context, output, lambda home: experiments.questions(home, seasons.SeasonRequest(leagues or (), first, last)))
 
 
 @reproduce.command()
@@ -98,4 +98,4 @@ def players(
     """Measure what player ratings add to the forecasts at each input level."""
     from matchweek.papers import experiments, seasons
 
-    _run(context, output, lambda home: experiments.players(home, seasons.Request(leagues or (), first, last)))
+    _run(context, output, lambda home: experiments.players(home, seasons.SeasonRequest(leagues or (), first, last)))

@@ -6,8 +6,17 @@ import numpy as np
 
 from matchweek.papers import ahn_network
 from matchweek.papers.ahn_data import ELO, FORM, SPLITS, TEAM_FEATURES, Sample
-from matchweek.papers.ahn_network import TRAVEL, Trained
-from matchweek.papers.findings import Dots, Entry, Findings, Lines, Section, paired, season_span, share
+from matchweek.papers.ahn_network import RATE_TIMES_EPOCHS, TrainedNetwork
+from matchweek.papers.findings import (
+    DotPlot,
+    Findings,
+    FindingsSection,
+    LinePlot,
+    TableCell,
+    paired,
+    season_span,
+    share,
+)
 from matchweek.predictor import scoring
 from matchweek.predictor.baselines import fit_softmax, softmax
 from matchweek.predictor.scoring import DRAW, HOME, Floats, Outcomes
@@ -29,20 +38,21 @@ SHORT_SCHEDULE = 200
 
 
 def with_draws(picks: Outcomes, draw: Floats) -> Outcomes:
-    """The first remedy: a draw wherever the model of draw against non-draw picks one."""
+    """The picks after the paper's first remedy: a draw wherever the model of draw against non-draw picks one."""
     return np.where(draw > 0.5, DRAW, picks)
 
 
 def with_neither(picks: Outcomes, win: Floats, loss: Floats) -> Outcomes:
-    """The second remedy: a draw wherever one model picks a non-win and the other a non-loss."""
+    """The picks after its second: a draw wherever one model picks a non-win and the other a non-loss."""
     return np.where((win < 0.5) & (loss < 0.5), DRAW, picks)
 
 
 def reproduce(sample: Sample, epochs: int, seed: int = 0) -> Findings:
+    """Train the paper's networks on the sample, and set their scores beside the paper's."""
     train, dev = sample.splits["Train"], sample.splits["Dev"]
     fewer = max(epochs // 10, min(epochs, SHORT_SCHEDULE))
 
-    def fit(name: str, features: Floats, labels: Outcomes, epochs: int) -> Trained:
+    def fit(name: str, features: Floats, labels: Outcomes, epochs: int) -> TrainedNetwork:
         log.info("Training %s for %s epochs", name, f"{epochs:,}")
         return ahn_network.fit(features, labels, train, dev, epochs, seed)
 
@@ -58,21 +68,22 @@ def reproduce(sample: Sample, epochs: int, seed: int = 0) -> Findings:
         panel
         for name, trained in {"Main network": main, **binary}.items()
         for panel in (
-            Lines(f"{name}: loss", "epoch", trained.epochs, trained.losses),
-            Lines(f"{name}: accuracy", "epoch", trained.epochs, trained.accuracies, percent=True),
+            LinePlot(f"{name}: loss", "epoch", trained.epochs, trained.losses),
+            LinePlot(f"{name}: accuracy", "epoch", trained.epochs, trained.accuracies, percent=True),
         )
     ]
     return Findings(
         "Ahn et al., “European Soccer League Outcome Predictor”",
         f"{len(sample.matches):,} matches of the five big leagues, with {sample.features.shape[1]} features each. "
-        f"The network trained for {epochs:,} epochs at a learning rate of {TRAVEL / epochs:.1g}, from seed {seed}.",
+        f"The network trained for {epochs:,} epochs at a learning rate of {RATE_TIMES_EPOCHS / epochs:.1g}, "
+        f"from seed {seed}.",
         [
             _accuracy(sample, baseline, main.probabilities),
             _rivals(sample, baseline, main.probabilities, team.probabilities),
             _confusion(sample, main.probabilities),
             _remedies(sample, main.probabilities, *(each.probabilities[:, 1] for each in binary.values())),
             _means(sample),
-            Section(
+            FindingsSection(
                 "Loss and accuracy by epoch",
                 "The paper's figures 5 to 8. Dropout is off while they are measured.",
                 panels=curves,
@@ -81,7 +92,7 @@ def reproduce(sample: Sample, epochs: int, seed: int = 0) -> Findings:
     )
 
 
-def _accuracy(sample: Sample, baseline: Floats, network: Floats) -> Section:
+def _accuracy(sample: Sample, baseline: Floats, network: Floats) -> FindingsSection:
     right = {"Elo softmax": baseline.argmax(axis=1) == sample.happened}
     right["Network"] = network.argmax(axis=1) == sample.happened
     compared = {
@@ -93,22 +104,22 @@ def _accuracy(sample: Sample, baseline: Floats, network: Floats) -> Section:
     papers_decided = MATCHES["Test"] - sum(CONFUSION[DRAW])
     compared["Network, test without draws"] = decided, papers_decided, WITHOUT_DRAWS, right["Network"]
     ours = {name: share(hits[rows]) for name, (rows, _, _, hits) in compared.items()}
-    table: list[list[Entry]] = [
+    table: list[list[TableCell]] = [
         [name, f"{paper:.2%}", ours[name], matches, int(rows.sum())]
         for name, (rows, matches, paper, _) in compared.items()
     ]
     drawn = {name: estimate for name, estimate in ours.items() if estimate and "draws" not in name}
     spans = (f"{name.lower()} {season_span(seasons[0], seasons[-1])}" for name, seasons in SPLITS.items())
-    return Section(
+    return FindingsSection(
         "Accuracy",
         f"The paper's table 1. The splits are {', '.join(spans)}.",
         ("Model and split", "Paper", "Ours", "Paper's matches", "Our matches"),
         table,
-        [Dots("Accuracy", drawn, {name: compared[name][2] for name in drawn})],
+        [DotPlot("Accuracy", drawn, {name: compared[name][2] for name in drawn})],
     )
 
 
-def _rivals(sample: Sample, baseline: Floats, network: Floats, team: Floats) -> Section:
+def _rivals(sample: Sample, baseline: Floats, network: Floats, team: Floats) -> FindingsSection:
     test = sample.splits["Test"]
     happened = sample.happened[test]
     rivals = {
@@ -118,13 +129,13 @@ def _rivals(sample: Sample, baseline: Floats, network: Floats, team: Floats) -> 
         "Bet365": implied_table(match.bet365 for match in sample.matches)[:, :3],
     }
     ours, our_rps = network[test].argmax(axis=1) == happened, scoring.rps(network[test], happened)
-    rows: list[list[Entry]] = []
+    rows: list[list[TableCell]] = []
     for name, probabilities in rivals.items():
         right, rps = probabilities[test].argmax(axis=1) == happened, scoring.rps(probabilities[test], happened)
         gaps = (None, None) if name == "Network" else (paired(ours, right, "+.1%"), paired(our_rps, rps, "+.4f"))
         rows.append([name, share(right), gaps[0], f"{rps.mean():.4f}", gaps[1]])
     rows.append(["Always home", share(happened == HOME), paired(ours, happened == HOME, "+.1%"), None, None])
-    return Section(
+    return FindingsSection(
         "What the network adds",
         "On the test season. A gap is the network's score minus the other's on the same matches.",
         ("Forecaster", "Accuracy", "Accuracy gap", "RPS", "RPS gap"),
@@ -132,10 +143,10 @@ def _rivals(sample: Sample, baseline: Floats, network: Floats, team: Floats) -> 
     )
 
 
-def _confusion(sample: Sample, network: Floats) -> Section:
+def _confusion(sample: Sample, network: Floats) -> FindingsSection:
     test = sample.splits["Test"]
     ours = scoring.confusion(network[test], sample.happened[test]).tolist()
-    return Section(
+    return FindingsSection(
         "Confusion matrix",
         "The paper's figure 1: the test season's matches by result, and by what the network picked.",
         ("Result", *(f"{whose}: {pick}" for whose in ("Paper", "Ours") for pick in ("home", "draw", "away"))),
@@ -143,7 +154,7 @@ def _confusion(sample: Sample, network: Floats) -> Section:
     )
 
 
-def _remedies(sample: Sample, network: Floats, win: Floats, draw: Floats, loss: Floats) -> Section:
+def _remedies(sample: Sample, network: Floats, win: Floats, draw: Floats, loss: Floats) -> FindingsSection:
     test = sample.splits["Test"]
     happened, picks = sample.happened[test], network[test].argmax(axis=1)
     remedies = {
@@ -151,14 +162,14 @@ def _remedies(sample: Sample, network: Floats, win: Floats, draw: Floats, loss: 
         "Draw or not": ("no draws", with_draws(picks, draw[test])),
         "Neither win nor loss": ("some draws, no gain", with_neither(picks, win[test], loss[test])),
     }
-    rows: list[list[Entry]] = [
+    rows: list[list[TableCell]] = [
         [
             *(name, paper, int((new == DRAW).sum()), share(happened[new == DRAW] == DRAW), share(new == happened)),
             None if new is picks else paired(new == happened, picks == happened, "+.1%"),
         ]
         for name, (paper, new) in remedies.items()
     ]
-    return Section(
+    return FindingsSection(
         "Remedies for draws",
         f"On the test season, in which {(happened == DRAW).mean():.1%} of matches were drawn.",
         ("Remedy", "Paper", "Draws picked", "Of them drawn", "Accuracy", "Change"),
@@ -166,8 +177,8 @@ def _remedies(sample: Sample, network: Floats, win: Floats, draw: Floats, loss: 
     )
 
 
-def _means(sample: Sample) -> Section:
-    return Section(
+def _means(sample: Sample) -> FindingsSection:
+    return FindingsSection(
         "Means of the team features",
         "The paper's figure 3. Its Elo is clubelo.com's, on another scale, and its mean for away results has lost "
         "its minus sign.",

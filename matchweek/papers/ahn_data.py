@@ -36,6 +36,8 @@ ADVICE = (
 
 
 class Sample(NamedTuple):
+    """The matches that have all the paper's features, with a mask for each split."""
+
     matches: Sequence[Match]
     features: NDArray[np.float64]  # Elo, form, inverse odds, the home side's attributes, the away side's
     happened: scoring.Outcomes
@@ -43,6 +45,7 @@ class Sample(NamedTuple):
 
 
 def load(home: Home, *, match_day: bool = False) -> Sample:
+    """The sample from a home. With `match_day`, line-ups are each match's own and not the latest earlier ones."""
     if home.database.revision() is None:
         raise MatchweekError(f"nothing is stored yet. {ADVICE}")
     with lookup.reading(home) as session:
@@ -56,7 +59,7 @@ def load(home: Home, *, match_day: bool = False) -> Sample:
             raise MatchweekError(f"no match of the five big leagues from 2008/09 to 2015/16 is stored. {ADVICE}")
         sides = squads.in_pairs(squads.from_line_ups(session, squads.sides_of(examples.matches), match_day=match_day))
     if match_day:
-        refuse_telling_coverage(both_known(sides), scoring.outcomes(examples.matches))
+        refuse_leaky_coverage(both_known(sides), scoring.outcomes(examples.matches))
     return _sample(examples, sides)
 
 
@@ -72,8 +75,8 @@ def _have_form(matches: Sequence[Match]) -> NDArray[np.bool_]:
     return np.array(enough, bool)
 
 
-def refuse_telling_coverage(covered: NDArray[np.bool_], happened: scoring.Outcomes) -> None:
-    """Keeping only the matches with line-ups is a leak if having them says something about the result."""
+def refuse_leaky_coverage(covered: NDArray[np.bool_], happened: scoring.Outcomes) -> None:
+    """Raise MatchweekError if having line-ups depends on the result, since keeping those matches would leak it."""
     rates = {
         name: scoring.mean_interval(covered[rows].astype(float))
         for outcome, name in enumerate(OUTCOMES)

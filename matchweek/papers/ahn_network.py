@@ -17,11 +17,13 @@ DROPOUT = 0.2
 BATCH = 256
 ADAM_EPSILON = 1e-7
 # The learning rate times the epochs, in both of the paper's schedules: 1e-6 for 10,000 and 1e-5 for 1,000.
-TRAVEL = 0.01
+RATE_TIMES_EPOCHS = 0.01
 CURVE_POINTS = 100
 
 
-class Trained(NamedTuple):
+class TrainedNetwork(NamedTuple):
+    """A network's final forecasts, and its learning curves."""
+
     probabilities: scoring.Floats  # for every match given
     epochs: list[int]
     losses: dict[str, list[float]]  # of each watched split, after each of `epochs`
@@ -29,6 +31,7 @@ class Trained(NamedTuple):
 
 
 def build(inputs: int, classes: int) -> nn.Sequential:
+    """The paper's network, untrained."""
     layers: list[nn.Module] = []
     for before, after in pairwise((inputs, *HIDDEN, classes)):
         linear = nn.Linear(before, after)
@@ -40,6 +43,7 @@ def build(inputs: int, classes: int) -> nn.Sequential:
 
 
 def standardised(features: scoring.Floats, train: NDArray[np.bool_]) -> scoring.Floats:
+    """The features with mean 0 and deviation 1 over the `train` rows."""
     deviations = features[train].std(axis=0)
     return np.asarray((features - features[train].mean(axis=0)) / np.where(deviations > 0, deviations, 1))
 
@@ -51,21 +55,21 @@ def fit(
     dev: NDArray[np.bool_],
     epochs: int,
     seed: int,
-) -> Trained:
-    """Learn from the `train` rows. The `dev` rows are only watched, and the labels of the others are never read."""
+) -> TrainedNetwork:
+    """Train a network on the `train` rows. The `dev` rows are only scored, and other rows' labels are never read."""
     inputs = torch.from_numpy(standardised(features, train)).float()
-    lessons, answers = inputs[torch.from_numpy(train)], torch.from_numpy(labels[train])
+    train_inputs, train_labels = inputs[torch.from_numpy(train)], torch.from_numpy(labels[train])
     watched = {"train": train, "dev": dev}
-    curves = Trained(np.empty(0), [], {name: [] for name in watched}, {name: [] for name in watched})
+    curves = TrainedNetwork(np.empty(0), [], {name: [] for name in watched}, {name: [] for name in watched})
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        network = build(inputs.shape[1], max(int(answers.max()) + 1, 2))
-        optimiser = torch.optim.Adam(network.parameters(), lr=TRAVEL / epochs, eps=ADAM_EPSILON, fused=True)
+        network = build(inputs.shape[1], max(int(train_labels.max()) + 1, 2))
+        optimiser = torch.optim.Adam(network.parameters(), lr=RATE_TIMES_EPOCHS / epochs, eps=ADAM_EPSILON, fused=True)
         for epoch in range(1, epochs + 1):
             network.train()
-            for batch in torch.randperm(len(lessons)).split(BATCH):  # type: ignore[no-untyped-call]
+            for batch in torch.randperm(len(train_inputs)).split(BATCH):  # type: ignore[no-untyped-call]
                 optimiser.zero_grad()
-                torch.autograd.backward(functional.cross_entropy(network(lessons[batch]), answers[batch]))
+                torch.autograd.backward(functional.cross_entropy(network(train_inputs[batch]), train_labels[batch]))
                 optimiser.step()
             if epoch % max(epochs // CURVE_POINTS, 1) == 0 or epoch == epochs:
                 with torch.no_grad():

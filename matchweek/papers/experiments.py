@@ -26,17 +26,17 @@ def _need_scikit_learn() -> None:
 
 @contextmanager
 def _home_with(paths: Sequence[Path], home: Home) -> Iterator[Home]:
-    """The user's own home or, for files named, a passing one that holds only those."""
+    """The user's own home or, for files named, a temporary one that holds only those."""
     if not paths:
         yield home
         return
     from matchweek.tracker.importing import import_paths
 
     with tempfile.TemporaryDirectory(prefix="matchweek-") as folder:
-        passing = Home(folder, home.set_clock)
-        if refused := import_paths(passing, paths).refused:
+        temporary = Home(folder, home.set_clock)
+        if refused := import_paths(temporary, paths).refused:
             raise MatchweekError(str(refused[0]))
-        yield passing
+        yield temporary
 
 
 def ahn(home: Home, paths: Sequence[Path], epochs: int, seed: int, *, match_day: bool) -> Findings:
@@ -56,7 +56,7 @@ def smolka(home: Home, paths: Sequence[Path], seed: int) -> Findings:
     return reproduce(examples, seed)
 
 
-def questions(home: Home, request: seasons.Request) -> Findings:
+def questions(home: Home, request: seasons.SeasonRequest) -> Findings:
     _need_scikit_learn()
     with lookup.reading(home) as session:
         played = ratings.examples(session, home.now())
@@ -67,7 +67,7 @@ def questions(home: Home, request: seasons.Request) -> Findings:
     return answer(period)
 
 
-def players(home: Home, request: seasons.Request) -> Findings:
+def players(home: Home, request: seasons.SeasonRequest) -> Findings:
     with lookup.reading(home) as session:
         played = ratings.examples(session, home.now())
         sides = squads.for_matches(session, played.matches)

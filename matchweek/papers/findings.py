@@ -23,10 +23,10 @@ class Estimate(NamedTuple):
         return f"{mean:{self.style}}" + (f" ± {margin:{self.style.lstrip('+')}}" if math.isfinite(margin) else "")
 
 
-Entry = str | int | Estimate | None
+TableCell = str | int | Estimate | None
 
 
-class Lines(NamedTuple):
+class LinePlot(NamedTuple):
     """One panel of curves."""
 
     title: str
@@ -36,7 +36,7 @@ class Lines(NamedTuple):
     percent: bool = False
 
 
-class Dots(NamedTuple):
+class DotPlot(NamedTuple):
     """One panel of estimates, a row each."""
 
     title: str
@@ -45,14 +45,17 @@ class Dots(NamedTuple):
     reference: float | None = None  # where to draw an upright line
 
 
-class Section(NamedTuple):
+class FindingsSection(NamedTuple):
+    """A heading and a paragraph, with an optional table and plots."""
+
     title: str
     text: str
     columns: Sequence[str] = ()
-    rows: Sequence[Sequence[Entry]] = ()
-    panels: Sequence[Lines | Dots] = ()
+    rows: Sequence[Sequence[TableCell]] = ()
+    panels: Sequence[LinePlot | DotPlot] = ()
 
     def texts(self) -> list[list[str]]:
+        """The table's cells as text."""
         return [
             ["" if entry is None else f"{entry:,}" if isinstance(entry, int) else str(entry) for entry in row]
             for row in self.rows
@@ -60,21 +63,24 @@ class Section(NamedTuple):
 
 
 class Findings(NamedTuple):
+    """One experiment's whole report."""
+
     title: str
     text: str
-    sections: Sequence[Section]
+    sections: Sequence[FindingsSection]
 
 
 def share(hits: NDArray[np.bool_]) -> Estimate | None:
-    """How often something was so, such as a pick being right."""
+    """The share of hits with its interval, or None if there are no cases."""
     return Estimate(mean_interval(hits.astype(float)), ".1%") if len(hits) else None
 
 
 def paired(ours: NDArray[Any], theirs: NDArray[Any], style: str) -> Estimate:
-    """One score minus another on the same matches."""
+    """The mean of one score minus another on the same matches, with its interval."""
     return Estimate(mean_interval(ours.astype(float) - theirs), style)
 
 
 def season_span(first: int, last: int) -> str:
+    """Seasons in words, such as "2008/09 to 2013/14"."""
     labels = dict.fromkeys(f"{season}/{(season + 1) % 100:02}" for season in (first, last))
     return " to ".join(labels)

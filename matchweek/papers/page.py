@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from matchweek.papers.findings import MARGINS, Dots, Findings, Lines
+from matchweek.papers.findings import MARGINS, DotPlot, Findings, LinePlot
 from matchweek.report.plots import COLOURS
 from matchweek.report.rendering import environment
 
@@ -17,7 +17,7 @@ PANEL_INCHES = (4.6, 3.1)
 LEAST_SPAN = 0.05  # of an axis of percentages, so that a flat curve looks flat
 
 
-def _lines(axes: Axes, panel: Lines) -> None:
+def _lines(axes: Axes, panel: LinePlot) -> None:
     for colour, (name, curve) in zip(COLOURS, panel.curves.items(), strict=False):
         axes.plot(panel.x, curve, label=name, color=colour, linewidth=1.4)
     axes.set_xlabel(panel.x_label)
@@ -31,7 +31,7 @@ def _lines(axes: Axes, panel: Lines) -> None:
     axes.grid(axis="y", color=GRID)
 
 
-def _dots(axes: Axes, panel: Dots) -> None:
+def _dots(axes: Axes, panel: DotPlot) -> None:
     names = list(panel.estimates)
     means, margins = zip(*(estimate.interval for estimate in panel.estimates.values()), strict=True)
     axes.errorbar(means, range(len(names)), xerr=margins, fmt="o", color=COLOURS[0], label="ours")
@@ -48,12 +48,12 @@ def _dots(axes: Axes, panel: Dots) -> None:
     axes.grid(axis="x", color=GRID)
 
 
-def _picture(panel: Lines | Dots) -> str:
+def _picture(panel: LinePlot | DotPlot) -> str:
     figure = Figure(figsize=PANEL_INCHES, layout="constrained")
     figure.suptitle(panel.title, x=0.01, ha="left", fontsize="medium", fontweight="bold")
     axes = figure.subplots()
     axes.spines[["top", "right"]].set_visible(False)
-    if isinstance(panel, Lines):
+    if isinstance(panel, LinePlot):
         _lines(axes, panel)
     else:
         _dots(axes, panel)
@@ -64,7 +64,7 @@ def _picture(panel: Lines | Dots) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
 
 
-def _pictures(panels: Sequence[Lines | Dots]) -> list[tuple[str, str]]:
+def _pictures(panels: Sequence[LinePlot | DotPlot]) -> list[tuple[str, str]]:
     return [(panel.title, _picture(panel)) for panel in panels]
 
 

@@ -7,21 +7,28 @@ import numpy as np
 
 from matchweek.errors import MatchweekError
 from matchweek.football.players import Attributes
-from matchweek.papers.findings import Dots, Entry, Findings, Section, paired
-from matchweek.papers.seasons import Period
+from matchweek.papers.findings import DotPlot, Findings, FindingsSection, TableCell, paired
+from matchweek.papers.seasons import EvaluationPeriod
 from matchweek.predictor import scoring
 from matchweek.predictor.baselines import seasons_of
 from matchweek.predictor.features import usable_levels
 from matchweek.predictor.forecast import Level
 from matchweek.predictor.squads import FEWEST_MATCHES, trials
-from matchweek.predictor.training import Course, Recipe, train_on
+from matchweek.predictor.training import Hyperparameters, TrainingData, train_on
 
 log = logging.getLogger(__name__)
 
 
-def measure(period: Period, sides: Attributes) -> Findings:
-    """`sides` are those of all the played matches. Before each season everything is trained as the daemon would."""
-    course, wanted, their_sides = Course(period.played, Recipe()), period.wanted, sides[period.rows]
+def measure(period: EvaluationPeriod, sides: Attributes) -> Findings:
+    """How the player correction changes the RPS at each level, with everything trained anew before each season.
+
+    `sides` has the attributes of all the played matches.
+    """
+    training_data, wanted, their_sides = (
+        TrainingData(period.played, Hyperparameters()),
+        period.wanted,
+        sides[period.rows],
+    )
     # By [plain, corrected or as served; match; outcome], with NaN where a level had no correction to try.
     forecasts = {level: np.full((3, len(wanted.matches), 3), np.nan) for level in Level}
     tried: Counter[Level] = Counter()
@@ -30,7 +37,7 @@ def measure(period: Period, sides: Attributes) -> Findings:
         log.info("Training for %s", season)
         count = period.played.count_before(opening)
         try:
-            model = train_on(course, count, Level)
+            model = train_on(training_data, count, Level)
         except MatchweekError as error:
             log.warning("%s is left out: %s", season, error)
             continue
@@ -45,7 +52,7 @@ def measure(period: Period, sides: Attributes) -> Findings:
         raise MatchweekError(f"no season has {FEWEST_MATCHES} earlier matches with player ratings to learn from")
 
     happened = scoring.outcomes(wanted.matches)
-    table: list[list[Entry]] = []
+    table: list[list[TableCell]] = []
     gaps = {}
     for level in sorted(tried, key=list(Level).index):
         rows = np.isfinite(forecasts[level][0, :, 0])
@@ -54,13 +61,13 @@ def measure(period: Period, sides: Attributes) -> Findings:
         seasons = f"{used[level]} of {tried[level]}"
         changes = gaps[level.value], seasons, paired(served, without, "+.5f")
         table.append([level.value, int(rows.sum()), f"{without.mean():.5f}", *changes])
-    section = Section(
+    section = FindingsSection(
         "Change in RPS by input level",
         "Negative is better. “Always” applies the correction in every season. “As served” applies it only in the "
         "seasons before which it had helped on validation, as the daemon does.",
         ("Level", "Matches", "RPS without", "Always", "Seasons used", "As served"),
         table,
-        [Dots("Change in RPS, always applied", gaps, reference=0)],
+        [DotPlot("Change in RPS, always applied", gaps, reference=0)],
     )
     text = f"{period}, with both sides rated. Each season is forecast by a model and a correction fitted before it."
     return Findings("What player ratings add", text, [section])

@@ -11,15 +11,15 @@ from sklearn.linear_model import PoissonRegressor
 
 from matchweek.errors import MatchweekError
 from matchweek.football.records import Match
-from matchweek.papers.findings import Dots, Entry, Estimate, Findings, Lines, Section, paired, share
-from matchweek.papers.seasons import Period
+from matchweek.papers.findings import DotPlot, Estimate, Findings, FindingsSection, LinePlot, TableCell, paired, share
+from matchweek.papers.seasons import EvaluationPeriod
 from matchweek.predictor import scoring
 from matchweek.predictor.baselines import BET365, fit_softmax, seasons_of, softmax
 from matchweek.predictor.features import Examples
 from matchweek.predictor.forecast import Level
 from matchweek.predictor.scorelines import GOALS, OUTCOMES
 from matchweek.predictor.scoring import DRAW, HOME, Floats, Interval, Outcomes
-from matchweek.predictor.training import Course, Recipe
+from matchweek.predictor.training import Hyperparameters, TrainingData
 from matchweek.predictor.walk_forward import walk_forward
 from matchweek.ratings.odds import implied_table
 from matchweek.ratings.system import for_both
@@ -34,12 +34,13 @@ RESULT_FEATURES = (*for_both("elo", "form_long", "form_short", "results_5"), "el
 GOAL_FEATURES = (*for_both("attack_form", "defence_form", "scored_5", "conceded_5"), "goal_margin", "goal_total")
 
 
-def answer(period: Period) -> Findings:
-    course = Course(period.played, Recipe())
+def answer(period: EvaluationPeriod) -> Findings:
+    """Forecast the period, and measure each of the three questions on it."""
+    training_data = TrainingData(period.played, Hyperparameters())
     forecasts = {}
     for level in (Level.RESULTS, Level.HISTORY):
         log.info("Forecasting %s matches at the %s level", f"{len(period.wanted.matches):,}", level)
-        chances, failures = walk_forward(course, period.wanted, level)
+        chances, failures = walk_forward(training_data, period.wanted, level)
         if np.isnan(chances).any():
             raise MatchweekError(f"{failures[0]}. Start later with --from")
         forecasts[level] = chances[:, :3]
@@ -69,8 +70,9 @@ def progress(matches: Sequence[Match]) -> Floats:
     return through
 
 
-def late_matches(through: Floats, forecasters: dict[str, Floats], happened: Outcomes) -> Section:
-    rows: list[list[Entry]] = []
+def late_matches(through: Floats, forecasters: dict[str, Floats], happened: Outcomes) -> FindingsSection:
+    """The section that compares each season's last matches with the rest. `through` is from `progress`."""
+    rows: list[list[TableCell]] = []
     curves: dict[str, dict[str, list[float]]] = {"accuracy": {}, "RPS": {}}
     for name, probabilities in forecasters.items():
         known = np.isfinite(probabilities[:, 0])
@@ -86,14 +88,16 @@ def late_matches(through: Floats, forecasters: dict[str, Floats], happened: Outc
                 [f"{name}, {measure}", Estimate(rest, style), Estimate(last, style), Estimate(gap, f"+{style}")]
             )
             curves[measure][name] = [values[tenths == tenth].mean() for tenth in range(TENTHS)]
-    return Section(
+    return FindingsSection(
         "Are a season's last matches easier to predict?",
         "Smolka got 72% of one season's last 48 matches right, and about half of all others. Here are the last 15% "
         "of every league season beside the rest. If they were easier, accuracy would rise and the RPS fall.",
         ("Score", "First 85%", "Last 15%", "Difference"),
         rows,
         [
-            Lines(f"Through the season: {measure}", "tenth of the season", range(1, TENTHS + 1), each, measure != "RPS")
+            LinePlot(
+                f"Through the season: {measure}", "tenth of the season", range(1, TENTHS + 1), each, measure != "RPS"
+            )
             for measure, each in curves.items()
         ],
     )
@@ -107,13 +111,15 @@ def poisson_chances(home_rate: Floats, away_rate: Floats) -> Floats:
 
 
 def _inputs(learnt: Examples, wanted: Examples, names: Sequence[str]) -> list[Floats]:
-    """Both sets, standardised by the first, after a column of ones."""
+    """The named inputs of both sets, standardised by the first, after a column of ones."""
     tables = [np.column_stack([each.column(name) for name in names]).astype(float) for each in (learnt, wanted)]
     mean, deviation = tables[0].mean(axis=0), np.maximum(tables[0].std(axis=0), 1e-9)
     return [np.column_stack([np.ones(len(table)), (table - mean) / deviation]) for table in tables]
 
 
 def _simple_models(learnt: Examples, wanted: Examples) -> dict[str, Floats]:
+    """The forecasts of the result model, the goal model and two hybrids, fitted to `learnt`."""
+
     def result_model(names: Sequence[str]) -> Floats:
         before, inputs = _inputs(learnt, wanted, names)
         return softmax(inputs, fit_softmax(before, scoring.outcomes(learnt.matches)))
@@ -132,7 +138,7 @@ def _simple_models(learnt: Examples, wanted: Examples) -> dict[str, Floats]:
     }
 
 
-def _hybrids(period: Period, network: Floats, happened: Outcomes) -> Section:
+def _hybrids(period: EvaluationPeriod, network: Floats, happened: Outcomes) -> FindingsSection:
     log.info("Fitting goal and result models")
     models: dict[str, Floats] = defaultdict(lambda: np.empty((len(happened), 3)))
     for _, chosen, opening in seasons_of(period.wanted.matches):
@@ -145,24 +151,28 @@ def _hybrids(period: Period, network: Floats, happened: Outcomes) -> Section:
         name: [None if rps is pure else paired(rps, pure, "+.4f") for pure in (by_results, by_goals)]
         for name, rps in scores.items()
     }
-    return Section(
+    return FindingsSection(
         "Does a hybrid of goal and result models help?",
         "The result model is a softmax on Elo and the forms made from results. The goal model is a Poisson "
         "regression of each side's goals on the ratings made from goals. A lower RPS is better.",
         ("Model", "RPS", "Minus result model", "Minus goal model"),
         [[name, f"{rps.mean():.4f}", *gaps[name]] for name, rps in scores.items()],
-        [Dots("RPS minus the goal model's", {name: gap for name, (_, gap) in gaps.items() if gap}, reference=0)],
+        [DotPlot("RPS minus the goal model's", {name: gap for name, (_, gap) in gaps.items() if gap}, reference=0)],
     )
 
 
 def _draw_rates(matches: Sequence[Match], happened: Outcomes) -> Floats:
-    """Each league's rate in these very matches. Draws have grown rarer, so an earlier rate is too easy to beat."""
+    """For each match, its league's draw rate in these same matches.
+
+    Draws have grown rarer, so a rate from earlier seasons would be too easy to beat.
+    """
     _, leagues = np.unique([match.league for match in matches], return_inverse=True)
     return np.asarray((np.bincount(leagues, happened == DRAW) / np.bincount(leagues))[leagues])
 
 
-def draws(forecasters: dict[str, Floats], base_rate: Floats, happened: Outcomes) -> Section:
-    rows: list[list[Entry]] = []
+def draws(forecasters: dict[str, Floats], base_rate: Floats, happened: Outcomes) -> FindingsSection:
+    """The section on how much better than the base rate each forecaster predicts draws."""
+    rows: list[list[TableCell]] = []
     panels = []
     for name, probabilities in forecasters.items():
         if (known := np.isfinite(probabilities[:, HOME])).sum() < TENTHS:
@@ -178,8 +188,10 @@ def draws(forecasters: dict[str, Floats], base_rate: Floats, happened: Outcomes)
             "forecast": [given[tenth].mean() for tenth in tenths],
             "base rate": [base_rate[known][tenth].mean() for tenth in tenths],
         }
-        panels.append(Lines(f"Draws: {name}", "tenth, by chance of a draw", range(1, TENTHS + 1), curves, percent=True))
-    return Section(
+        panels.append(
+            LinePlot(f"Draws: {name}", "tenth, by chance of a draw", range(1, TENTHS + 1), curves, percent=True)
+        )
+    return FindingsSection(
         "Can draws be predicted better than their base rate?",
         f"Neither paper could pick them. Here {(happened == DRAW).mean():.1%} of matches were drawn. Skill is the "
         "share of the base rate's squared error, on draw or not, that a forecaster removes. The base rate is each "

@@ -18,13 +18,17 @@ from matchweek.tracker.home import Home
 COMPLETE_SHARE = 0.98  # a few matches of a season may have been awarded, and so not rated
 
 
-class Request(NamedTuple):
+class SeasonRequest(NamedTuple):
+    """The leagues and seasons asked for on the command line."""
+
     leagues: Sequence[str] = ()
     first: int | None = None
     last: int | None = None
 
 
-class Period(NamedTuple):
+class EvaluationPeriod(NamedTuple):
+    """The matches to forecast, among all that are stored."""
+
     played: Examples  # all that is stored, to learn from
     rows: NDArray[np.bool_]  # those to forecast
     wanted: Examples
@@ -44,9 +48,18 @@ def complete(home: Home, played: Examples) -> NDArray[np.bool_]:
 
 
 def choose(
-    session: Session, home: Home, played: Examples, request: Request, usable: NDArray[np.bool_], need: str, most: int
-) -> Period:
-    """The usable matches asked for. By default, of the `most` latest seasons that are mainly usable."""
+    session: Session,
+    home: Home,
+    played: Examples,
+    request: SeasonRequest,
+    usable: NDArray[np.bool_],
+    need: str,
+    most: int,
+) -> EvaluationPeriod:
+    """The usable matches that were asked for. The default is the `most` latest seasons that are mainly usable.
+
+    `need` says what makes a match usable, for the error if there is none.
+    """
     if request.first and request.last and request.first > request.last:
         raise UsageError(f"--from {request.first} is after --to {request.last}")
     leagues = {league.id for league in lookup.followed_leagues(session, home, request.leagues)}
@@ -64,4 +77,4 @@ def choose(
         raise MatchweekError(
             f"those leagues and seasons have no {need} to measure on, with an earlier season to learn from"
         )
-    return Period(played, rows, played.where(rows))
+    return EvaluationPeriod(played, rows, played.where(rows))

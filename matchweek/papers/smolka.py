@@ -7,9 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from matchweek.papers.findings import Dots, Entry, Estimate, Findings, Lines, Section, paired, season_span, share
+from matchweek.papers.findings import (
+    DotPlot,
+    Estimate,
+    Findings,
+    FindingsSection,
+    LinePlot,
+    TableCell,
+    paired,
+    season_span,
+    share,
+)
 from matchweek.papers.smolka_data import SEASONS, TEST_SEASONS, form_features, window_features
-from matchweek.papers.smolka_models import CUSTOM, LIBSVM, NET, Validated, candidates, tuned, validate
+from matchweek.papers.smolka_models import CUSTOM, LIBSVM, NET, ValidationResult, candidates, tuned, validate
 from matchweek.predictor import scoring
 from matchweek.predictor.features import Examples
 from matchweek.predictor.scoring import AWAY, DRAW, HOME, Floats, Outcomes
@@ -50,8 +60,8 @@ TASKS = (
 )
 
 
-class Matches(NamedTuple):
-    """Parallel columns, in date order."""
+class MatchColumns(NamedTuple):
+    """The matches' results and features, an array for each, in date order."""
 
     season: NDArray[np.int64]
     happened: Outcomes
@@ -59,13 +69,13 @@ class Matches(NamedTuple):
     windows: Floats
     bet365: Floats
 
-    def where(self, rows: NDArray[np.bool_]) -> "Matches":
-        return Matches._make(column[rows] for column in self)
+    def where(self, rows: NDArray[np.bool_]) -> "MatchColumns":
+        return MatchColumns._make(column[rows] for column in self)
 
-    def of(self, task: Task) -> "Matches":
+    def of(self, task: Task) -> "MatchColumns":
         return self.where(np.isin(self.happened, task.outcomes))
 
-    def with_windows(self) -> "Matches":
+    def with_windows(self) -> "MatchColumns":
         return self.where(np.isfinite(self.windows[:, 0]))
 
     @property
@@ -74,7 +84,8 @@ class Matches(NamedTuple):
 
 
 def reproduce(examples: Examples, seed: int = 0) -> Findings:
-    matches = Matches(
+    """Run the paper's experiments on the examples, and set their scores beside the paper's."""
+    matches = MatchColumns(
         np.array([match.season for match in examples.matches]),
         scoring.outcomes(examples.matches),
         form_features(examples),
@@ -87,12 +98,15 @@ def reproduce(examples: Examples, seed: int = 0) -> Findings:
         "Smolka, “Beating the Bookies”",
         f"{len(examples.matches):,} Premier League matches in {len(stored)} seasons, "
         f"{season_span(stored[0], stored[-1])}, from seed {seed}.{lacking}",
-        [_first_attempt(matches.with_windows(), seed), *(_rigorous(matches.of(task), task, seed) for task in TASKS)],
+        [
+            _first_attempt(matches.with_windows(), seed),
+            *(_cross_validated(matches.of(task), task, seed) for task in TASKS),
+        ],
     )
 
 
-def _end_of_season(pipeline: Any, season: Matches, task: Task, seeds: Sequence[int]) -> tuple[Floats, Outcomes]:
-    """For each of a season's last matches, the share of runs that picked it right; and what happened."""
+def _end_of_season(pipeline: Any, season: MatchColumns, task: Task, seeds: Sequence[int]) -> tuple[Floats, Outcomes]:
+    """For each of a season's last matches, the share of runs that picked it right, and its outcome."""
     late = np.arange(len(season.happened)) >= round(TRAINING_SHARE * len(season.happened))
     train, test = season.where(~late).of(task), season.where(late).of(task)
     picks = [
@@ -102,8 +116,9 @@ def _end_of_season(pipeline: Any, season: Matches, task: Task, seeds: Sequence[i
     return np.mean(np.array(picks) == test.happened, axis=0), test.happened
 
 
-def _first_attempt(matches: Matches, seed: int) -> Section:
-    rows: list[list[Entry]] = []
+def _first_attempt(matches: MatchColumns, seed: int) -> FindingsSection:
+    """The section for the paper's tables 1 and 2."""
+    rows: list[list[TableCell]] = []
     panels = []
     seasons = np.unique(matches.season).tolist()
     for task in TASKS:
@@ -131,8 +146,8 @@ def _first_attempt(matches: Matches, seed: int) -> Section:
             f"paper, {last}": [accuracy] * len(seasons),
             "always home": [(happened == HOME).mean() for _, happened in ends],
         }
-        panels.append(Lines(f"{task.name}: each season's last 15%", "season", seasons, curves, percent=True))
-    return Section(
+        panels.append(LinePlot(f"{task.name}: each season's last 15%", "season", seasons, curves, percent=True))
+    return FindingsSection(
         "The first attempt",
         "The paper's tables 1 and 2: the SGD SVM on the goals of each side's last three home and away matches, "
         f"trained on a season's first 85% and tested on the rest. The paper's season has the mean of {RUNS} runs.",
@@ -142,9 +157,10 @@ def _first_attempt(matches: Matches, seed: int) -> Section:
     )
 
 
-def _rigorous(matches: Matches, task: Task, seed: int) -> Section:
+def _cross_validated(matches: MatchColumns, task: Task, seed: int) -> FindingsSection:
+    """The section for the paper's table 3 or 4."""
     test, home = matches.test, matches.happened == HOME
-    results = {ALWAYS_HOME: Validated("", home[~test], home, home[test])}
+    results = {ALWAYS_HOME: ValidationResult("", home[~test], home, home[test])}
     for name, candidate in candidates(seed).items():
         log.info("%s: %s", task.name, name)
         results[name] = validate(candidate, matches.form, matches.happened, test, seed)
@@ -152,7 +168,7 @@ def _rigorous(matches: Matches, task: Task, seed: int) -> Section:
     windowed = matches.with_windows()
     results[WINDOWS] = validate(candidates(seed)[CUSTOM], windowed.windows, windowed.happened, windowed.test, seed)
 
-    rows: list[list[Entry]] = []
+    rows: list[list[TableCell]] = []
     for name, result in results.items():
         training, ten_fold = (f"{paper:.0%}" if paper else None for paper in task.accuracies.get(name, (0, 0)))
         always_home = windowed.happened[windowed.test] == HOME if name == WINDOWS else home[test]
@@ -166,7 +182,7 @@ def _rigorous(matches: Matches, task: Task, seed: int) -> Section:
     chosen = "; ".join(f"{name}: {result.settings}" for name, result in results.items() if result.settings)
     folded = {name: estimate for name, result in results.items() if (estimate := share(result.ten_fold))}
     in_time = {str(row[0]): row[-2] for row in rows if isinstance(row[-2], Estimate)}
-    return Section(
+    return FindingsSection(
         f"{task.name} accuracy",
         f"The paper's table {task.table}, on {len(home):,} matches with the form coefficients as features. “In time” "
         f"learns from the earlier seasons and is tested on {season_span(TEST_SEASONS[0], TEST_SEASONS[-1])}. "
@@ -174,7 +190,7 @@ def _rigorous(matches: Matches, task: Task, seed: int) -> Section:
         ("Model", "Training, paper", "Training", "Ten-fold, paper", "Ten-fold", "In time", "Over always home"),
         rows,
         [
-            Dots(f"{task.name}: ten-fold", folded, {name: paper for name, (_, paper) in task.accuracies.items()}),
-            Dots(f"{task.name}: in time", in_time),
+            DotPlot(f"{task.name}: ten-fold", folded, {name: paper for name, (_, paper) in task.accuracies.items()}),
+            DotPlot(f"{task.name}: in time", in_time),
         ],
     )

@@ -28,7 +28,7 @@ ADVICE = (
 
 
 def load(home: Home) -> Examples:
-    """The stored seasons of the paper's, which must include its last and one from before the test seasons."""
+    """The stored matches of the paper's seasons. Its last season and one before the test seasons are needed."""
     if home.database.revision() is None:
         raise MatchweekError(f"nothing is stored yet. {ADVICE}")
     with lookup.reading(home) as session:

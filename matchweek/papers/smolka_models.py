@@ -27,12 +27,14 @@ LIBSVM, CUSTOM, NET, LOGISTIC = "libsvm", "SGD SVM", "Neural net", "Logistic reg
 
 
 class Candidate(NamedTuple):
+    """A scikit-learn classifier, and the settings to search."""
+
     classifier: Any
     grid: Mapping[str, Sequence[object]]
 
 
-class Validated(NamedTuple):
-    """Whether each pick was right."""
+class ValidationResult(NamedTuple):
+    """The settings chosen, and whether each pick was right under three kinds of validation."""
 
     settings: str
     training: NDArray[np.bool_]  # on the earlier seasons, having learnt from them
@@ -51,7 +53,7 @@ def candidates(seed: int) -> dict[str, Candidate]:
 
 
 def tuned(candidate: Candidate, features: Floats, happened: Outcomes, seed: int) -> tuple[Any, str]:
-    """An unfitted pipeline with the grid's best settings on the latest of these matches, and those in words."""
+    """An unfitted pipeline with the grid's best settings on the latest of these matches, and the settings as text."""
     pipeline = Pipeline([("scale", StandardScaler()), ("pick", candidate.classifier)])
     grid = {f"pick__{name}": values for name, values in candidate.grid.items()}
     search = GridSearchCV(pipeline, grid, cv=KFold(SEARCH_FOLDS, shuffle=True, random_state=seed), refit=False)
@@ -62,9 +64,9 @@ def tuned(candidate: Candidate, features: Floats, happened: Outcomes, seed: int)
 
 def validate(
     candidate: Candidate, features: Floats, happened: Outcomes, test: NDArray[np.bool_], seed: int
-) -> Validated:
-    """The settings are chosen without the `test` rows."""
+) -> ValidationResult:
+    """Tune a classifier without the `test` rows, then validate it."""
     pipeline, settings = tuned(candidate, features[~test], happened[~test], seed)
     folded = cross_val_predict(pipeline, features, happened, cv=KFold(FOLDS, shuffle=True, random_state=seed))
     right = pipeline.fit(features[~test], happened[~test]).predict(features) == happened
-    return Validated(settings, right[~test], folded == happened, right[test])
+    return ValidationResult(settings, right[~test], folded == happened, right[test])

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from matchweek.football.records import Match
+from matchweek.predictor import newton
 from matchweek.predictor.features import Examples
 from matchweek.predictor.scoring import Floats, Outcomes, outcomes
 from matchweek.ratings.odds import implied_table
@@ -19,7 +20,6 @@ BASE_RATES, ELO, BET365, AVERAGE_ODDS, CLOSING_ODDS = (
     "Closing odds",
 )
 
-_NEWTON_STEPS = 6
 _RIDGE = 0.1  # keeps the fit finite on a few matches that Elo happens to separate
 
 
@@ -29,30 +29,33 @@ def base_rates(happened: Outcomes) -> Floats:
 
 
 def elo_inputs(examples: Examples) -> Floats:
+    """The Elo baseline's inputs: a constant, and the home side's lead with its advantage, in units of 400."""
     gap = examples.column("home_elo") + examples.column("elo_home_advantage") - examples.column("away_elo")
     return np.column_stack([np.ones(len(gap)), gap / 400])
 
 
 def softmax(inputs: Floats, weights: Floats) -> Floats:
+    """Home, draw and away probabilities from inputs and the weights of `fit_softmax`."""
     odds = np.exp(inputs @ weights)
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 def fit_softmax(inputs: Floats, happened: Outcomes) -> Floats:
-    """The weights of a multinomial logistic regression, by Newton's method."""
+    """The weights, by [input, outcome], of a multinomial logistic regression."""
     width = inputs.shape[1]
-    weights = np.zeros((width, 3))
-    for _ in range(_NEWTON_STEPS):
-        probabilities = softmax(inputs, weights)
-        slope = inputs.T @ (probabilities - np.eye(3)[happened]) + _RIDGE * weights
-        spread = (inputs[:, :, None] * probabilities[:, None, :]).reshape(len(inputs), -1)
-        curvature = (spread.T @ inputs.repeat(3, axis=1)) * np.tile(np.eye(3), (width, width)) - spread.T @ spread
-        weights -= np.linalg.solve(curvature + _RIDGE * np.eye(3 * width), slope.ravel()).reshape(width, 3)
-    return weights
+
+    def derivatives(flat: Floats) -> tuple[Floats, Floats]:
+        probabilities = softmax(inputs, flat.reshape(width, 3))
+        gradient = (inputs.T @ (probabilities - np.eye(3)[happened])).ravel()
+        weighted = (inputs[:, :, None] * probabilities[:, None, :]).reshape(len(inputs), -1)
+        hessian = (weighted.T @ inputs.repeat(3, axis=1)) * np.tile(np.eye(3), (width, width)) - weighted.T @ weighted
+        return gradient + _RIDGE * flat, hessian + _RIDGE * np.eye(3 * width)
+
+    return newton.minimise(derivatives, 3 * width).reshape(width, 3)
 
 
 def seasons_of(matches: Sequence[Match]) -> Iterator[tuple[int, NDArray[np.bool_], dt.date]]:
-    """Each season in order, with which of the matches are its own, and the day of the first."""
+    """For each season in order: the season, a mask of its matches, and the day of its first."""
     seasons = np.array([match.season for match in matches])
     for season in np.unique(seasons).tolist():
         yield season, seasons == season, min(match.date for match in matches if match.season == season)

@@ -13,7 +13,7 @@ RESAMPLES = 2000
 
 
 class Betting(NamedTuple):
-    """Returns are profit as a share of the stakes."""
+    """The outcome of some bets. Returns are profit as a share of the stakes."""
 
     bets: int
     mean_return: float
@@ -23,7 +23,10 @@ class Betting(NamedTuple):
 
 
 def flat_stakes(matches: Sequence[Match], probabilities: Floats, edge: float, seed: int = 0) -> Betting | None:
-    """One unit on each match's best outcome at Bet365's pre-match price, if its expected return is above `edge`."""
+    """The outcome of staking one unit a match at Bet365's pre-match odds, or None if no bet qualifies.
+
+    The bet is on the outcome with the best expected return, if that is above `edge`.
+    """
     prices = np.array([match.bet365[:3] for match in matches], float).reshape(-1, 3)
     sound = np.isfinite(implied_table(match.bet365 for match in matches)[:, :3])
     expected = np.where(sound, probabilities * prices - 1, -np.inf)

@@ -1,4 +1,12 @@
-"""From the ratings before a match to the network's inputs. Training, backtests and live forecasts all come here."""
+"""The network's inputs, made from the ratings before a match. Training, backtests and live forecasts all use these.
+
+Every feature has a name, and a scale that brings it to a size the network learns well from. The scales are round
+figures, not fitted. On the ten default divisions from 2000/01 to 2018/19 each scaled feature has a standard deviation
+between 0.2 and 1.2, bar a few that are left at their natural size, in goals or as a share, and vary less.
+
+In names, a `gap` is the home side's value minus the away side's, a `mean` is over the two sides, and `vs` is one
+estimate minus another.
+"""
 
 import datetime as dt
 from bisect import bisect_left
@@ -15,6 +23,7 @@ from matchweek.predictor.forecast import Level
 from matchweek.ratings import pool
 from matchweek.ratings.arrays import price_table
 from matchweek.ratings.evidence import GOALS_AT_EVEN_OVER, GOALS_PER_LOG_ODDS, GOALS_PER_OVER_LOGIT, from_odds
+from matchweek.ratings.last_five import WINDOW
 from matchweek.ratings.membership import Arrival
 from matchweek.ratings.odds import implied, implied_table
 from matchweek.ratings.stakes import RACES
@@ -23,32 +32,41 @@ __all__ = ["Examples", "Feature", "Topic", "features", "fingerprint", "implied",
 
 Column = NDArray[np.floating[Any]]
 
-ENOUGH_SEEN = 0.01  # the weight left on a club's last shots or odds some nine matches later
-STALE_ODDS = 0.1  # and some five matches later
+# Thresholds on `shots_seen` and `odds_seen`, which fall from 1 as a club plays matches without that evidence.
+ENOUGH_SEEN = 0.01  # reached after some nine such matches
+STALE_ODDS = 0.1  # and after some five
 EARLY_ROUNDS = 6.0  # over which the effect of the summer falls to 1/e
 LATE_ROUNDS = 7.0  # likewise for what is at stake, counting back from the last round
 POINTS_SD = 1.9  # of the gap to a rival over one round, a little widened because the rival can change
-LIMIT = 6.0  # features are scaled to about 1, and one freak value must not carry a forecast off
+REST_DAYS = (2, 8)  # rest counts between these: clubs hardly ever get less, and more is no help
+USUAL_LOG_REST = 2.0  # about the log of a week
+USUAL_LOG_VARIANCE = -3.5  # of a rating: between the usual ones at the results level and the history level
+ELO_PER_GOAL = 200.0  # a round figure for the Elo gap that goes with a margin of one goal
+LIMIT = 6.0  # on a scaled feature, so that one freak value cannot dominate a forecast
 
 
 class Examples(NamedTuple):
+    """Some matches, each with the ratings from just before it."""
+
     matches: Sequence[Match]
     prematch: NDArray[np.float32]  # a row of `pool.INPUTS` for each
 
     def column(self, name: str) -> Column:
+        """One of `pool.INPUTS` for every match."""
         return self.prematch[:, pool.INPUTS.index(name)]
 
     def count_before(self, day: dt.date) -> int:
-        """Of matches that are in date order."""
+        """How many of the matches, which must be in date order, are before a day."""
         return bisect_left(self.matches, day, key=lambda match: match.date)
 
     def where(self, wanted: NDArray[np.bool_]) -> "Examples":
+        """The examples of a mask."""
         rows = np.flatnonzero(wanted)
         return Examples([self.matches[row] for row in rows.tolist()], self.prematch[rows])
 
 
 class Topic(Enum):
-    """What a feature is about, for explaining a forecast. Within a topic, positive speaks for the home side."""
+    """What a feature is about, for explaining a forecast. Within a topic, positive favours the home side."""
 
     ODDS = auto()
     DISAGREEMENT = auto()
@@ -65,16 +83,31 @@ class Topic(Enum):
     STATURE = auto()
 
 
+class Prior(NamedTuple):
+    """What one unit of a scaled feature adds to each of the network's three log odds, before any training."""
+
+    lead: float = 0.0  # of a home win against an away win
+    draw: float = 0.0
+    over: float = 0.0  # of over 2.5 goals
+
+
 class Feature(NamedTuple):
-    values: Column
+    """One input of the network, for each of some matches."""
+
+    name: str
+    raw: Column
+    scale: float = 1.0
     topic: Topic | None = None  # None for what favours neither side
-    # What one unit adds before any training, to the log odds of home against away, of a draw, and of over 2.5.
-    prior: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    prior: Prior = Prior()
+
+    @property
+    def values(self) -> Column:
+        return self.scale * self.raw
 
 
-_MARGIN = (1 / GOALS_PER_LOG_ODDS, 0.0, 0.0)
-_DRAW = (0.0, 1.0, 0.0)
-_TOTAL = (0.0, 0.0, 1 / GOALS_PER_OVER_LOGIT)
+# These turn goals back into log odds, undoing `evidence.from_odds`.
+_AS_MARGIN = Prior(lead=1 / GOALS_PER_LOG_ODDS)
+_AS_TOTAL = Prior(over=1 / GOALS_PER_OVER_LOGIT)
 
 
 def fingerprint() -> str:
@@ -101,6 +134,7 @@ def levels(match: Match, prematch_row: NDArray[np.float32]) -> tuple[Level, ...]
 
 
 def _sides(examples: Examples, name: str) -> Column:
+    """An input that both sides have, by [side, match]."""
     return np.array([examples.column(f"home_{name}"), examples.column(f"away_{name}")])
 
 
@@ -118,68 +152,69 @@ def _lead(examples: Examples, channel: str) -> Column:
 
 
 def _stakes(examples: Examples) -> list[Feature]:
-    """What each side still has to play for, which tells more as the season runs out."""
+    """Features of what each side still has to play for, which matters more as the season runs out."""
     remaining = _sides(examples, "remaining")
     late = np.exp(-(remaining - 1) / LATE_ROUNDS)
-    cushions = np.array([_sides(examples, f"{race}_cushion") for race in RACES])
-    safety = cushions / (POINTS_SD * np.sqrt(remaining))
-    races = np.exp(-0.5 * safety**2)  # 1 on a line, 0 out of its reach
-    above = dict(zip(RACES, np.tanh(safety) * late, strict=True))
-    idle = (1 - races.max(axis=0)) * late
-    champions, doomed = idle * (cushions[0] > 0), idle * (cushions[-1] < 0)
+    cushions = {race: _sides(examples, f"{race}_cushion") for race in RACES}
+    # Each cushion in standard deviations of what can still happen.
+    safety = {race: cushion / (POINTS_SD * np.sqrt(remaining)) for race, cushion in cushions.items()}
+    races = {race: np.exp(-0.5 * each**2) for race, each in safety.items()}  # 1 on a line, 0 out of its reach
+    above = {race: np.tanh(each) * late for race, each in safety.items()}
+    idle = (1 - np.max(list(races.values()), axis=0)) * late  # 1 for a side with nothing left to play for
     return [
-        Feature(2 * _mean(late)),
-        Feature(4 * _mean(idle)),
-        Feature(4 * _mean(races[-1] * late)),
-        Feature(4 * idle[0] * idle[1]),
-        Feature(3 * _mean(above["drop"])),
-        Feature(2 * _gap(above["europe"]), Topic.RESULTS),
-        Feature(3 * _mean(idle) * _lead(examples, "goal_margin")),
-        *(Feature(-5 * _gap(pair), Topic.STAKES) for pair in (idle, champions, doomed)),
-        *(Feature(4 * _gap(race * late), Topic.STAKES) for race in races),
+        Feature("lateness_mean", _mean(late), 2),
+        Feature("nothing_at_stake_mean", _mean(idle), 4),
+        Feature("drop_race_mean", _mean(races["drop"] * late), 4),
+        Feature("nothing_at_stake_both", idle[0] * idle[1], 4),
+        Feature("above_drop_mean", _mean(above["drop"]), 3),
+        Feature("above_europe_gap", _gap(above["europe"]), 2, Topic.RESULTS),
+        Feature("lead_with_nothing_at_stake", _mean(idle) * _lead(examples, "goal_margin"), 3),
+        # Negative, so that as in every topic a positive value favours the home side.
+        Feature("nothing_at_stake_gap", _gap(idle), -5, Topic.STAKES),
+        Feature("already_champions_gap", _gap(idle * (cushions["title"] > 0)), -5, Topic.STAKES),
+        Feature("already_down_gap", _gap(idle * (cushions["drop"] < 0)), -5, Topic.STAKES),
+        *(Feature(f"{race}_race_gap", _gap(races[race] * late), 4, Topic.STAKES) for race in RACES),
     ]
 
 
 def _calendar(examples: Examples) -> list[Feature]:
-    """Rest, and how new each side is to the season and the league."""
+    """Features of rest, and of how new each side is to the season and the league."""
     early = np.exp(-_sides(examples, "played") / EARLY_ROUNDS)
     arrival = _sides(examples, "arrival")
-    rest = np.log(np.clip(_sides(examples, "rest"), 2, 8))
-    moves = [
-        (arrival == kind).astype(np.float32) * sign
-        for kind, sign in ((Arrival.PROMOTED, -1), (Arrival.RELEGATED, 1), (Arrival.NEWCOMER, -1))
-    ]
+    rest = np.log(np.clip(_sides(examples, "rest"), *REST_DAYS))
+    signs = {Arrival.PROMOTED: -1, Arrival.RELEGATED: 1, Arrival.NEWCOMER: -1}  # positive for coming from above
+    moves = {kind.name.lower(): (arrival == kind).astype(np.float32) * sign for kind, sign in signs.items()}
     return [
-        Feature(2 * _mean(early)),
-        Feature(2 * (_mean(rest) - 2)),
-        Feature(3 * _gap(rest), Topic.REST),
-        *(Feature(_gap(move), Topic.TIER) for move in moves),
-        *(Feature(2 * _gap(move * early), Topic.TIER) for move in moves),
+        Feature("earliness_mean", _mean(early), 2),
+        Feature("log_rest_mean", _mean(rest) - USUAL_LOG_REST, 2),
+        Feature("log_rest_gap", _gap(rest), 3, Topic.REST),
+        *(Feature(f"{kind}_gap", _gap(move), 1, Topic.TIER) for kind, move in moves.items()),
+        *(Feature(f"just_{kind}_gap", _gap(move * early), 2, Topic.TIER) for kind, move in moves.items()),
     ]
 
 
 def _scores(examples: Examples) -> list[Feature]:
-    """Elo and both papers' form."""
-    last_five = [
-        sign * (examples.column(f"home_{what}_5") - examples.column(f"away_{what}_5")) / 5
-        for what, sign in (("results", 1), ("scored", 1), ("conceded", -1))
-    ]
-    attack, defence = _sides(examples, "attack_form"), _sides(examples, "defence_form")
+    """Features of past scores alone: both papers' form, Elo, and the filter's channel of goal margins."""
+
+    def gap(name: str, scale: float) -> Feature:
+        return Feature(f"{name}_gap", _gap(_sides(examples, name)), scale, Topic.FORM)
+
+    attack_over_defence = _mean(_sides(examples, "attack_form") - _sides(examples, "defence_form"))
+    elo_lead = _gap(_sides(examples, "elo")) / ELO_PER_GOAL
     return [
-        Feature(_gap(_sides(examples, "form_long")), Topic.FORM),
-        Feature(_gap(_sides(examples, "form_short")), Topic.FORM),
-        Feature(_gap(attack), Topic.FORM),
-        Feature(_gap(defence), Topic.FORM),
-        Feature(_mean(attack - defence) - 1),
-        *(Feature(values, Topic.FORM) for values in last_five),
-        Feature(10 * _gap(_sides(examples, "goal_margin_swing")), Topic.FORM),
-        Feature(_gap(_sides(examples, "elo")) / 50 - 4 * _lead(examples, "goal_margin"), Topic.RESULTS),
-        Feature(10 * _mean(_sides(examples, "goal_margin_edge")), Topic.GROUNDS),
+        *(gap(name, 1) for name in ("form_long", "form_short", "attack_form", "defence_form")),
+        Feature("attack_vs_defence_form_mean", attack_over_defence - 1),  # attack settles about 1 above defence
+        gap("results_5", 1 / WINDOW),
+        gap("scored_5", 1 / WINDOW),
+        gap("conceded_5", -1 / WINDOW),
+        gap("goal_margin_swing", 10),
+        Feature("elo_vs_goal_lead", elo_lead - _lead(examples, "goal_margin"), 4, Topic.RESULTS),
+        Feature("goal_home_edge_mean", _mean(_sides(examples, "goal_margin_edge")), 10, Topic.GROUNDS),
     ]
 
 
 def _rated(examples: Examples, level: Level, name: str) -> Column:
-    """The "margin", "total" or a "_base" of either that a forecast starts from."""
+    """The ratings' estimate that a level starts from. `name` is "margin", "total", or either with "_base"."""
     if level is Level.RESULTS:
         return examples.column(f"goal_{name}")
     # The blend is tuned to follow odds, and is too jumpy on goals and shots alone once they have long been missing.
@@ -188,63 +223,65 @@ def _rated(examples: Examples, level: Level, name: str) -> Column:
 
 
 def _ratings(examples: Examples, level: Level) -> list[Feature]:
+    """Features of the Kalman filter's main channels: goals at the results level, and else the blend."""
     margin, advantage, total, usual_total = (
         _rated(examples, level, name) for name in ("margin", "margin_base", "total", "total_base")
     )
     channel = "goal_margin" if level is Level.RESULTS else "blend_margin"
     rating, spread = _sides(examples, channel), np.log(_sides(examples, f"{channel}_variance"))
+    stature = _sides(examples, f"{channel}_stature")
     return [
-        Feature(margin - advantage, Topic.STRENGTH, _MARGIN),
-        Feature(advantage, Topic.VENUE, _MARGIN),
-        Feature(total - GOALS_AT_EVEN_OVER, None, _TOTAL),
-        Feature(2 * (usual_total - GOALS_AT_EVEN_OVER)),
-        Feature(_gap(rating * np.abs(rating)), Topic.STRENGTH),
-        Feature(2 * _mean(rating)),
-        Feature(_mean(spread) + 3.5),
-        Feature(_gap(spread)),
-        Feature(3 * _gap(_sides(examples, f"{channel}_stature") - rating), Topic.STATURE),
+        Feature("rated_lead", margin - advantage, 1, Topic.STRENGTH, _AS_MARGIN),
+        Feature("home_advantage", advantage, 1, Topic.VENUE, _AS_MARGIN),
+        Feature("rated_total", total - GOALS_AT_EVEN_OVER, prior=_AS_TOTAL),
+        Feature("league_total", usual_total - GOALS_AT_EVEN_OVER, 2),
+        Feature("signed_square_rating_gap", _gap(rating * np.abs(rating)), 1, Topic.STRENGTH),
+        Feature("rating_mean", _mean(rating), 2),
+        Feature("log_variance_mean", _mean(spread) - USUAL_LOG_VARIANCE),
+        Feature("log_variance_gap", _gap(spread)),
+        Feature("stature_vs_rating_gap", _gap(stature - rating), 3, Topic.STATURE),
     ]
 
 
 def _history(examples: Examples) -> list[Feature]:
-    """Where each kind of evidence departs from the blend, fading to nothing as that evidence goes missing."""
+    """Features of how each kind of evidence differs from the blend. They fade as that evidence goes missing."""
     shots, odds = _sides(examples, "shots_seen").min(axis=0), _sides(examples, "odds_seen").min(axis=0)
     advantage, total = _rated(examples, Level.HISTORY, "margin_base"), _rated(examples, Level.HISTORY, "total")
     blend = _rated(examples, Level.HISTORY, "margin") - advantage
     return [
-        Feature(4 * (_lead(examples, "goal_margin") - blend), Topic.RESULTS),
-        Feature(4 * shots * (_lead(examples, "play_margin") - blend), Topic.SHOTS),
-        Feature(4 * shots * (_lead(examples, "shot_margin") - blend), Topic.SHOTS),
-        Feature(10 * odds * (blend - _lead(examples, "market_margin")), Topic.FORM),
-        Feature(10 * _gap(_sides(examples, "blend_margin_swing")), Topic.FORM),
-        Feature(10 * (examples.column("goal_margin_base") - advantage)),
-        Feature(50 * odds * _mean(_sides(examples, "blend_margin_edge")), Topic.GROUNDS),
-        Feature(30 * odds * _lead(examples, "market_move"), Topic.BACKING),
-        Feature(4 * (examples.column("goal_total") - total)),
-        Feature(4 * shots * (examples.column("play_total") - total)),
-        Feature(10 * odds * examples.column("market_draw"), None, (0.0, 0.1, 0.0)),
-        Feature(1 - shots),
-        Feature(1 - odds),
+        Feature("goal_vs_blend_lead", _lead(examples, "goal_margin") - blend, 4, Topic.RESULTS),
+        Feature("play_vs_blend_lead", shots * (_lead(examples, "play_margin") - blend), 4, Topic.SHOTS),
+        Feature("shot_vs_blend_lead", shots * (_lead(examples, "shot_margin") - blend), 4, Topic.SHOTS),
+        Feature("blend_vs_market_lead", odds * (blend - _lead(examples, "market_margin")), 10, Topic.FORM),
+        Feature("blend_margin_swing_gap", _gap(_sides(examples, "blend_margin_swing")), 10, Topic.FORM),
+        Feature("goal_vs_blend_home_advantage", examples.column("goal_margin_base") - advantage, 10),
+        Feature("blend_home_edge_mean", odds * _mean(_sides(examples, "blend_margin_edge")), 50, Topic.GROUNDS),
+        Feature("market_move_lead", odds * _lead(examples, "market_move"), 30, Topic.BACKING),
+        Feature("goal_vs_blend_total", examples.column("goal_total") - total, 4),
+        Feature("play_vs_blend_total", shots * (examples.column("play_total") - total), 4),
+        Feature("market_draw", odds * examples.column("market_draw"), 10, prior=Prior(draw=1 / 10)),
+        Feature("shots_missing", 1 - shots),
+        Feature("odds_missing", 1 - odds),
     ]
 
 
 def _market(examples: Examples) -> list[Feature]:
-    """The match's own odds, and where the ratings depart from them."""
+    """Features of the match's own odds, and of how the ratings differ from them."""
     margin, total, draw = from_odds(price_table([match.odds for match in examples.matches]))
     rated_total = _rated(examples, Level.HISTORY, "total")
     total = np.where(np.isnan(total), rated_total, total)
     return [
-        Feature(margin, Topic.ODDS, _MARGIN),
-        Feature(draw, None, _DRAW),
-        Feature(total - GOALS_AT_EVEN_OVER, None, _TOTAL),
-        Feature(5 * (_rated(examples, Level.HISTORY, "margin") - margin), Topic.DISAGREEMENT),
-        Feature(5 * (rated_total - total)),
-        Feature(10 * draw),
+        Feature("odds_margin", margin, 1, Topic.ODDS, _AS_MARGIN),
+        Feature("odds_draw", draw, prior=Prior(draw=1.0)),
+        Feature("odds_total", total - GOALS_AT_EVEN_OVER, prior=_AS_TOTAL),
+        Feature("rated_vs_odds_margin", _rated(examples, Level.HISTORY, "margin") - margin, 5, Topic.DISAGREEMENT),
+        Feature("rated_vs_odds_total", rated_total - total, 5),
+        Feature("odds_draw_magnified", draw, 10),
     ]
 
 
 def features(examples: Examples, level: Level) -> list[Feature]:
-    """Everything that the network of a level sees. For `market`, every match must have odds."""
+    """Every input of a level's network, in order. For `market`, every match must have odds."""
     if level is Level.RESULTS:
         own = _ratings(examples, level)
     elif level is Level.HISTORY:
@@ -255,4 +292,5 @@ def features(examples: Examples, level: Level) -> list[Feature]:
 
 
 def matrix(columns: Sequence[Feature]) -> NDArray[np.float32]:
+    """The scaled features by [match, feature], clipped to the LIMIT."""
     return np.clip(np.stack([column.values for column in columns], axis=1, dtype=np.float32), -LIMIT, LIMIT)

@@ -29,11 +29,14 @@ def evaluate(network: Network, inputs: NDArray[np.float32]) -> NDArray[np.float6
 
 
 class Model:
+    """The networks, and a summary that is stored as JSON: what they were trained on, their inputs and scores."""
+
     def __init__(self, networks: Mapping[Level, Network], summary: dict[str, Any]) -> None:
         self._networks = networks
         self.summary = summary
 
     def weights(self) -> bytes:
+        """The networks' weights as the bytes of an .npz file."""
         arrays: dict[str, Any] = {
             f"{level}.{name}": tensor.numpy()
             for level, network in self._networks.items()
@@ -45,10 +48,11 @@ class Model:
 
     @classmethod
     def load(cls, weights: bytes, summary: dict[str, Any]) -> "Model":
+        """The model with these `weights` and this summary."""
         states: dict[Level, dict[str, torch.Tensor]] = {}
         with np.load(io.BytesIO(weights), allow_pickle=False) as arrays:
             for key, array in arrays.items():
-                level, name = key.split(".")
+                level, name = key.split(".", 1)
                 states.setdefault(Level(level), {})[name] = torch.from_numpy(array)
         networks = {level: Network(state["prior"]) for level, state in states.items()}
         for level, network in networks.items():
@@ -57,6 +61,7 @@ class Model:
 
     @staticmethod
     def _by_level(examples: Examples, best: Level) -> Iterator[tuple[Level, NDArray[np.bool_], Examples]]:
+        """For each level in use: the level, a mask of its matches, and those matches."""
         usable = usable_levels(examples, best)
         for level in Level:
             if (rows := usable == level.value).any():
@@ -85,6 +90,7 @@ class Model:
         return [forecasts[row] for row in range(len(forecasts))]
 
     def _explained(self, examples: Examples, level: Level) -> Iterator[Forecast]:
+        """Forecasts with reasons. A topic's effect is how the forecast changes when its features are zeroed."""
         network, columns = self._networks[level], features(examples, level)
         inputs = matrix(columns)
         table = evaluate(network, inputs)

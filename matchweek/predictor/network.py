@@ -12,7 +12,7 @@ CORRECTION_SCALE = 0.1
 
 
 class Network(nn.Module):
-    """A fixed reading of the ratings or odds, plus a correction from a hidden layer and a linear path.
+    """A fixed linear forecast from the ratings or odds, plus a correction from a hidden layer and a linear path.
 
     The correction starts at zero, so a network that has seen few matches still gives sane forecasts.
     """
@@ -20,26 +20,29 @@ class Network(nn.Module):
     prior: Tensor
 
     def __init__(self, prior: Tensor, generator: torch.Generator | None = None) -> None:
-        """`prior` has a row for each feature, as in `Feature.prior`."""
+        """`prior` is by [feature, output], as in `Feature.prior`. The generator draws the hidden layer's weights."""
         super().__init__()
         width, outputs = prior.shape
         self.register_buffer("prior", prior)
-        self.hidden = nn.Parameter(torch.randn(width, HIDDEN, generator=generator) / width**0.5)
-        self.hidden_bias = nn.Parameter(torch.zeros(HIDDEN))
-        self.output = nn.Parameter(torch.zeros(HIDDEN, outputs))
-        self.linear = nn.Parameter(torch.zeros(width, outputs))
-        self.bias = nn.Parameter(torch.zeros(outputs))
+        with torch.random.fork_rng(devices=[]):  # new layers draw from the global generator, which is the caller's
+            self.hidden = nn.Linear(width, HIDDEN)
+            self.output = nn.Linear(HIDDEN, outputs, bias=False)
+            self.linear = nn.Linear(width, outputs)
+        for parameter in self.parameters():
+            nn.init.zeros_(parameter)
+        with torch.no_grad():
+            self.hidden.weight.copy_(torch.randn(width, HIDDEN, generator=generator).T / width**0.5)
 
     def forward(self, features: Tensor) -> Tensor:
         """Three log odds for each row: a home win against an away win, a draw, and over 2.5 goals."""
-        hidden = functional.silu(torch.addmm(self.hidden_bias, features, self.hidden))
-        correction = torch.addmm(self.bias, features, self.linear) + hidden @ self.output
+        correction = self.linear(features) + self.output(functional.silu(self.hidden(features)))
         lead, draw, over = (features @ self.prior + CORRECTION_SCALE * correction).unbind(dim=1)
         draw = draw + DRAW_LOGIT_AT_EVENS + DRAW_LOGIT_PER_SQUARED_LOG_ODDS * lead * lead
         return torch.stack([lead, draw, over], dim=1)
 
     def size_of_correction(self) -> Tensor:
-        return self.output.square().sum() + self.linear.square().sum() + self.bias.square().sum()
+        """The sum of squares of the weights that feed the outputs, which training penalises."""
+        return self.output.weight.square().sum() + self.linear.weight.square().sum() + self.linear.bias.square().sum()
 
 
 def chances(log_odds: Tensor) -> Tensor:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from matchweek.football.tables import Band, Campaign, Tie, bands
-from matchweek.predictor.simulation import Floats, Runs
+from matchweek.predictor.simulation import Floats, SimulatedSeasons
 
 Reach = NDArray[np.bool_]  # [club, place]: whether the points still allow it
 BALANCING_ROUNDS = 100
@@ -44,19 +44,21 @@ class Stake(NamedTuple):
 
 
 class Outlook(NamedTuple):
+    """A league's season odds."""
+
     prospects: list[Prospects]  # by expected finish
     stakes: list[Stake]
 
 
-def summarise(campaign: Campaign, ties: Sequence[Tie], runs: Runs, fixtures: Sequence[int] = ()) -> Outlook:
-    """`fixtures` are the ids of the matches whose stakes are wanted."""
+def summarise(campaign: Campaign, ties: Sequence[Tie], runs: SimulatedSeasons, fixtures: Sequence[int] = ()) -> Outlook:
+    """Season odds from simulated seasons. `fixtures` are the ids of the matches whose stakes are wanted."""
     count = len(campaign.clubs)
     table = {row.club: row for row in campaign.table()}
-    limits = _Limits(campaign, ties, [table[club].points for club in campaign.clubs])
+    reachable = _ReachablePlaces(campaign, ties, [table[club].points for club in campaign.clubs])
     places = bands(campaign.rules, count)
-    reach = limits.reach()
+    reach = reachable.reach()
     seen = np.array([np.bincount(column, minlength=count) for column in runs.places.T])
-    # One more run, spread over all that can still happen, keeps the unseen from being called impossible.
+    # One extra run, spread over all reachable places, gives a chance above 0 to a place that no run ended in.
     chances = (seen + _balanced(reach)) / (len(runs.places) + 1)
     low, high = np.quantile(runs.points, [0.1, 0.9], axis=0, method="inverted_cdf").tolist()
     prospects = {
@@ -80,7 +82,7 @@ def summarise(campaign: Campaign, ties: Sequence[Tie], runs: Runs, fixtures: Seq
         for club, opponent, sign in ((tie.home, tie.away, 1), (tie.away, tie.home, -1)):
             number = campaign.clubs.index(club)
             result = 1 - np.sign(runs.margins[:, column]) * sign  # win, draw, loss
-            reaches = [limits.reach((number, campaign.clubs.index(opponent), each))[number] for each in range(3)]
+            reaches = [reachable.reach((number, campaign.clubs.index(opponent), each))[number] for each in range(3)]
             for band, each in places.items():
                 now = prospects[club].chances[band]
                 inside = (runs.places[:, number] >= each.start) & (runs.places[:, number] < each.stop)
@@ -95,7 +97,7 @@ def summarise(campaign: Campaign, ties: Sequence[Tie], runs: Runs, fixtures: Seq
 
 
 def settled(campaign: Campaign) -> Outlook:
-    """The outlook of a season with no match left: its table, but for a decider whose result is not known."""
+    """The season odds when no match is left: the table, with even chances in a decider of unknown result."""
     table = campaign.table()
     chances = np.eye(len(table))
     for position in () if campaign.order else campaign.rules.deciders:
@@ -113,8 +115,8 @@ def settled(campaign: Campaign) -> Outlook:
     return Outlook(prospects, [])
 
 
-class _Limits:
-    """The places open to each club on points alone. It errs towards calling a place open."""
+class _ReachablePlaces:
+    """The places in which each club can still finish, on points alone. In doubt a place counts as reachable."""
 
     def __init__(self, campaign: Campaign, ties: Sequence[Tie], points: Sequence[int]) -> None:
         rules, upper = campaign.rules, campaign.upper_half()
@@ -125,7 +127,10 @@ class _Limits:
         self._win = rules.win_points
 
     def reach(self, given: tuple[int, int, int] | None = None) -> Reach:
-        """`given` is a club, its opponent, and 0, 1 or 2 for its win, draw or loss."""
+        """By [club, place], whether it is reachable.
+
+        `given` assumes one result: a club, its opponent, and 0, 1 or 2 for the club's win, draw or loss.
+        """
         least, left = self._points.copy(), self._left.copy()
         if given:
             club, opponent, result = given
@@ -137,7 +142,7 @@ class _Limits:
 
 
 def _balanced(reach: Reach) -> Floats:
-    """Chances on the open places that add up to one for each club and for each place."""
+    """Chances on the reachable places that add up to one for each club and for each place."""
     spread = reach.astype(float)
     for _ in range(BALANCING_ROUNDS):
         spread /= spread.sum(axis=0)
@@ -146,6 +151,7 @@ def _balanced(reach: Reach) -> Floats:
 
 
 def _chance(estimate: float, reach: Reach, band: range) -> float:
+    """A band's chance: exactly 0 or 1 if the points decide it, and else the estimate, kept off both."""
     inside = int(reach[band].sum())
     if inside in (0, reach.sum()):
         return float(inside > 0)
@@ -153,7 +159,7 @@ def _chance(estimate: float, reach: Reach, band: range) -> float:
 
 
 def _monotone(given: Floats, weights: NDArray[np.intp], *, falling: bool) -> Floats:
-    """A win cannot do a club harm: where sampling says so, the results concerned are pooled."""
+    """The chances after a win, a draw and a loss, put in order by averaging any that sampling left out of it."""
     values = given if falling else -given
 
     def mean(first: int, last: int) -> float:

@@ -6,7 +6,7 @@ from matchweek.predictor.features import Topic
 
 WORTH_A_THIRD = 0.01  # a third reason must move the home side's chance, less the away side's, by this much
 
-# What to say of the club that a topic's inputs speak for: when that helps it, and when the network marks it down.
+# Two sentences about the club that a topic's features favour: for when they raise its chance, and when they lower it.
 _WORDS = {
     Topic.ODDS: ("The bookmakers favour {club}", "The bookmakers overrate {club}"),
     Topic.DISAGREEMENT: ("The ratings like {club} more than the odds do", "The odds have turned against {club}"),

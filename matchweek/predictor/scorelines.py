@@ -17,8 +17,8 @@ BOTH_SCORE = (_HOME > 0) & (_AWAY > 0)
 _FACTORIALS = np.cumprod(np.maximum(GOALS, 1))
 # By the likelihood of the scores of ten leagues, 2010/11 to 2018/19.
 _LOG_ODDS_PER_LOG_RATIO = 1.25  # log(p_home / p_away) over log(home rate / away rate) * sqrt(total)
-_BOTH_SCORE_BOOST = 1.05  # a side fails to score less often than a Poisson distribution has it
-_TOTAL_SHARE = 0.97  # which the boost makes up
+_BOTH_SCORE_BOOST = 1.05  # a side fails to score less often than a Poisson distribution says
+_TOTAL_SHARE = 0.97  # of the expected goals; the boost adds the rest
 _FITTING_ROUNDS = 12
 
 
@@ -50,6 +50,7 @@ def scorelines(chances: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def likeliest(grid: NDArray[np.float64], count: int = 3) -> tuple[tuple[int, int, float], ...]:
+    """The most probable scores of one match, as home goals, away goals and probability."""
     scores = [divmod(cell, len(GOALS)) for cell in np.argsort(-grid, axis=None, kind="stable")[:count].tolist()]
     return tuple((home, away, float(grid[home, away])) for home, away in scores)
 
@@ -57,7 +58,7 @@ def likeliest(grid: NDArray[np.float64], count: int = 3) -> tuple[tuple[int, int
 def full_forecast(
     level: Level, outcomes: Sequence[float], grid: NDArray[np.float64], reasons: tuple[str, ...]
 ) -> Forecast:
-    """From home, draw and away, and the scorelines that agree with them."""
+    """A forecast from its home, draw and away probabilities and its grid of `scorelines`."""
     p_home, p_draw, p_away = outcomes
     return Forecast(
         level,

@@ -22,17 +22,22 @@ Z_95 = 1.96
 
 
 class Interval(NamedTuple):
+    """A mean with its 95% interval."""
+
     mean: float
     margin: float  # half the width of the 95% interval; infinite for a single value
 
 
 class Bin(NamedTuple):
+    """One point of a calibration plot."""
+
     forecast: float  # the mean probability given
     observed: float  # how often it happened
     forecasts: int
 
 
 def outcomes(matches: Iterable[Match]) -> Outcomes:
+    """HOME, DRAW or AWAY for each played match."""
     scores = (match.score for match in matches)
     return np.array([HOME if home > away else DRAW if home == away else AWAY for home, away in scores], np.int64)
 
@@ -66,7 +71,7 @@ def confusion(probabilities: Floats, happened: Outcomes) -> NDArray[np.int64]:
 
 
 def calibration(probabilities: Floats, happened: Outcomes, bins: int = 10) -> list[Bin]:
-    """Every probability given, to any outcome, in equal bins. Empty bins are left out."""
+    """How often outcomes happened, in equal bins of the probability given to them. Empty bins are left out."""
     given = probabilities.ravel()
     came_true = np.eye(probabilities.shape[1])[happened].ravel()
     places = np.minimum((given * bins).astype(int), bins - 1)
@@ -80,5 +85,5 @@ def mean_interval(values: Floats) -> Interval:
 
 
 def paired_interval(ours: Floats, theirs: Floats) -> Interval:
-    """Our score minus theirs on the same matches."""
+    """The mean of our score minus theirs on the same matches, with its interval."""
     return mean_interval(ours - theirs)

@@ -28,7 +28,9 @@ GAP_STEP, GAP_STEPS = 0.1, 15
 QUANTILES = 1024
 
 
-class Runs(NamedTuple):
+class SimulatedSeasons(NamedTuple):
+    """How each run ended."""
+
     points: ByClub
     places: Indices  # [run, club], from 0
     margins: Goals  # [run, tie]: home goals less away goals
@@ -45,8 +47,11 @@ def strength_spread(campaign: Campaign, fixtures: Examples, unforeseen: float) -
 
 def simulate(
     campaign: Campaign, ties: Sequence[Tie], scorelines: Floats, spread: Floats, runs: int = RUNS, seed: int = 0
-) -> Runs:
-    """`scorelines` is by [tie, home goals, away goals], and `spread` by club."""
+) -> SimulatedSeasons:
+    """Play the remaining matches `runs` times.
+
+    `scorelines` is by [match, home goals, away goals], and `spread` is `strength_spread`.
+    """
     random = np.random.default_rng(seed)
     rules, count = campaign.rules, len(campaign.clubs)
     place = {club: number for number, club in enumerate(campaign.clubs)}
@@ -78,7 +83,7 @@ def simulate(
         level = np.ptp(np.take_along_axis(points, pair, axis=1), axis=1) == 0
         upset = level & (random.random(runs) < 0.5)
         pair[upset] = pair[upset, ::-1]
-    return Runs(points, positions(order), drawn[0] - drawn[1])
+    return SimulatedSeasons(points, positions(order), drawn[0] - drawn[1])
 
 
 def _draw(scorelines: Floats, gaps: NDArray[np.float32], random: np.random.Generator) -> tuple[Goals, Goals]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from matchweek.football.players import ATTRIBUTES, OVERALL, Attributes, both_known
-from matchweek.predictor import scoring
+from matchweek.predictor import newton, scoring
 from matchweek.predictor.features import Examples, usable_levels
 from matchweek.predictor.forecast import Forecast, Level
 from matchweek.predictor.reasons import WORTH_A_THIRD
@@ -28,24 +28,28 @@ VALIDATION_SHARE = 0.25
 # How large a weight is expected to be. Chosen by `reproduce players --from 2012 --to 2018`.
 OVERALL_WEIGHT_SD = 0.1
 OTHER_WEIGHT_SD = 0.005
-LARGEST_SURPRISE = 4.0  # deviations; a mistyped squad must not carry a forecast off
+LARGEST_SURPRISE = 4.0  # deviations; a mistyped squad must not dominate a forecast
 LEAST_DEVIATION = 0.1  # rating points
-_NEWTON_STEPS = 5
 
 
 def _lead(probabilities: Floats) -> Floats:
+    """The log odds of a home win against an away win."""
     return np.asarray(np.log(probabilities[:, HOME] / probabilities[:, AWAY]))
 
 
 def _gaps(sides: Attributes) -> Floats:
+    """By [match, attribute], the home side's value minus the away side's."""
     return (sides[:, 0] - sides[:, 1]).astype(np.float64)
 
 
-def _givens(lead: Floats, gaps: Floats) -> Floats:
+def _predictors(lead: Floats, gaps: Floats) -> Floats:
+    """What an attribute's usual gap is estimated from: a constant, the forecast's lead and the overall gap."""
     return np.column_stack([np.ones(len(lead)), lead, gaps[:, OVERALL]])
 
 
 class Correction(NamedTuple):
+    """The fitted terms of the formula above, with a column for each attribute."""
+
     usual: Floats  # by [constant, lead or overall gap; attribute]
     deviations: Floats
     weights: Floats
@@ -54,32 +58,34 @@ class Correction(NamedTuple):
     def fit(cls, probabilities: Floats, sides: Attributes, happened: Outcomes) -> "Correction":
         """A logistic regression of home against away wins, on top of the forecasts' own log odds."""
         lead, gaps = _lead(probabilities), _gaps(sides)
-        givens = _givens(lead, gaps)
+        predictors = _predictors(lead, gaps)
         usual, deviations = np.zeros((3, len(ATTRIBUTES))), np.ones(len(ATTRIBUTES))
         for attribute, gap in enumerate(gaps.T):
             # The other attributes count only for what they add to the overall rating.
             known, width = np.isfinite(gap), 2 if attribute == OVERALL else 3
             if known.any():
-                usual[:width, attribute] = np.linalg.lstsq(givens[known, :width], gap[known])[0]
-                deviations[attribute] = max((gap - givens @ usual[:, attribute])[known].std(), LEAST_DEVIATION)
+                usual[:width, attribute] = np.linalg.lstsq(predictors[known, :width], gap[known])[0]
+                deviations[attribute] = max((gap - predictors @ usual[:, attribute])[known].std(), LEAST_DEVIATION)
         weights = np.zeros(len(ATTRIBUTES))
         decided = happened != DRAW
         inputs = cls(usual, deviations, weights).surprises(probabilities, sides)[decided]
         penalty = np.diag(np.where(np.arange(len(weights)) == OVERALL, OVERALL_WEIGHT_SD, OTHER_WEIGHT_SD) ** -2.0)
-        for _ in range(_NEWTON_STEPS):
+
+        def derivatives(weights: Floats) -> tuple[Floats, Floats]:
             home = 1 / (1 + np.exp(-lead[decided] - inputs @ weights))
-            slope = inputs.T @ (home - (happened[decided] == HOME)) + penalty @ weights
-            weights -= np.linalg.solve((inputs.T * home * (1 - home)) @ inputs + penalty, slope)
-        return cls(usual, deviations, weights)
+            gradient = inputs.T @ (home - (happened[decided] == HOME)) + penalty @ weights
+            return gradient, (inputs.T * home * (1 - home)) @ inputs + penalty
+
+        return cls(usual, deviations, newton.minimise(derivatives, len(ATTRIBUTES)))
 
     def surprises(self, probabilities: Floats, sides: Attributes) -> Floats:
-        """Zero for an attribute that either side lacks, and for all of them without both overall ratings."""
+        """The surprises by [match, attribute]: 0 where a side lacks the attribute or its overall rating."""
         gaps = _gaps(sides)
-        surprises = (gaps - _givens(_lead(probabilities), gaps) @ self.usual) / self.deviations
+        surprises = (gaps - _predictors(_lead(probabilities), gaps) @ self.usual) / self.deviations
         return np.asarray(np.nan_to_num(surprises).clip(-LARGEST_SURPRISE, LARGEST_SURPRISE))
 
     def apply(self, probabilities: Floats, sides: Attributes) -> Floats:
-        """Home, draw and away. As in the network, a draw is less likely the less even the match."""
+        """The corrected home, draw and away. As in the network, a draw is less likely the less even the match."""
         before = _lead(probabilities)
         after = before + self.surprises(probabilities, sides) @ self.weights
         draw_odds = probabilities[:, DRAW] / (1 - probabilities[:, DRAW])
@@ -89,7 +95,7 @@ class Correction(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """One level's correction, and how it did on matches later than all that it had been fitted to."""
+    """One level's correction, and its score on held-out later matches."""
 
     correction: Correction  # fitted again with those matches
     matches: int
@@ -97,7 +103,7 @@ class Trial(NamedTuple):
 
     @property
     def helped(self) -> bool:
-        """By more than one standard error: a useless correction would gain something half the time."""
+        """Whether it gained over one standard error. A useless correction would gain something half the time."""
         return self.rps_gap.mean < -self.rps_gap.margin / scoring.Z_95
 
     def to_json(self) -> dict[str, Any]:
@@ -111,7 +117,7 @@ class Trial(NamedTuple):
 
 
 def trial(probabilities: Floats, sides: Attributes, happened: Outcomes) -> Trial:
-    """From matches in date order, all with both sides rated."""
+    """Fit a correction and score it on the last matches. They are in date order, all with both sides rated."""
     held = round(len(happened) * VALIDATION_SHARE)
     early, late = slice(-held), slice(-held, None)
     corrected = Correction.fit(probabilities[early], sides[early], happened[early]).apply(

@@ -10,26 +10,27 @@ from matchweek.predictor.features import Examples, usable_levels
 from matchweek.predictor.forecast import Level
 from matchweek.predictor.model import Model
 from matchweek.predictor.scoring import Floats
-from matchweek.predictor.training import Course, train_on
+from matchweek.predictor.training import TrainingData, train_on
 
 
-class Walk(NamedTuple):
+class WalkForwardResult(NamedTuple):
     chances: Floats  # home, draw, away and over 2.5; NaN where there was no model
     failures: list[str]
 
 
-def walk_forward(course: Course, wanted: Examples, level: Level) -> Walk:
-    """As in the daemon, a season whose training fails is served by the model before.
+def walk_forward(training_data: TrainingData, wanted: Examples, level: Level) -> WalkForwardResult:
+    """Forecast each season of the wanted matches with a model trained on the matches before it.
 
-    The levels' networks are independent, so only those that a season's matches call for are trained.
+    As in the daemon, a season whose training fails is served by the model before. The levels' networks are
+    independent, so only those that a season's matches need are trained.
     """
     usable = usable_levels(wanted, level)
-    walk = Walk(np.full((len(wanted.matches), 4), np.nan), [])
+    walk = WalkForwardResult(np.full((len(wanted.matches), 4), np.nan), [])
     models: dict[Level, Model] = {}
     for season, of_season, opening in seasons_of(wanted.matches):
         for each in map(Level, np.unique(usable[of_season])):
             try:
-                models[each] = train_on(course, course.examples.count_before(opening), [each])
+                models[each] = train_on(training_data, training_data.examples.count_before(opening), [each])
             except MatchweekError as error:
                 fate = "keeps the earlier model" if each in models else "is left out"
                 walk.failures.append(f"{season} at the {each} level {fate}: {error}")

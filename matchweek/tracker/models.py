@@ -1,8 +1,9 @@
 """Which model serves, and when to train another. PyTorch is loaded only when one is trained or run."""
 
 import datetime as dt
+import json
 import logging
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from sqlmodel import Session
 
@@ -24,7 +25,32 @@ RETRAIN_AFTER = dt.timedelta(days=28)
 RETRY_AFTER = dt.timedelta(days=7)
 # So much more or less data means that a download has resumed or history was imported: no reason to wait a month.
 RETRAIN_ON_CHANGE = 0.2
-REJECTION = "model rejected"
+REJECTION = "rejected training"  # the name of its note
+
+
+class Rejection(NamedTuple):
+    """A training that gave no model fit to serve."""
+
+    day: dt.date
+    matches: int
+    cause: str
+
+
+def has_changed_much(matches_then: int, matches_now: int) -> bool:
+    return abs(matches_now - matches_then) >= RETRAIN_ON_CHANGE * matches_then
+
+
+def is_training_due(
+    today: dt.date, matches: int, model: ModelRow | None, rejected: Rejection | None, *, new_squads: bool
+) -> bool:
+    """Whether to train, given the number of rated matches, the serving model and the last attempt if it failed."""
+
+    def is_outdated(day: dt.date, matches_then: int, wait: dt.timedelta) -> bool:
+        return matches != matches_then and (abs(today - day) >= wait or has_changed_much(matches_then, matches))
+
+    wanted = model is None or new_squads or is_outdated(model.created_at.date(), model.matches, RETRAIN_AFTER)
+    retry_after = RETRY_AFTER if model else dt.timedelta()
+    return matches > 0 and wanted and (rejected is None or is_outdated(rejected.day, rejected.matches, retry_after))
 
 
 def serving(session: Session, now: dt.datetime) -> ModelRow | None:
@@ -68,8 +94,9 @@ def retrain(home: Home) -> ModelRow:
     try:
         row = _fit(examples, now)
     except MatchweekError as error:
+        note = {"code": fingerprint(), "day": str(now.date()), "matches": len(examples.matches), "cause": str(error)}
         with home.write() as session:
-            journal.set_note(session, REJECTION, f"{now.date()} {len(examples.matches)} {fingerprint()} {error}")
+            journal.set_note(session, REJECTION, json.dumps(note))
         raise
     with home.read() as session:
         row = _with_squads(session, row, examples)
@@ -79,29 +106,21 @@ def retrain(home: Home) -> ModelRow:
     return row
 
 
-def rejection(session: Session) -> tuple[dt.date, int, str] | None:
-    """The day, number of matches and cause of the last training, if this code's attempt failed."""
-    if note := journal.note(session, REJECTION):
-        day, count, code, cause = note.split(" ", 3)
-        if code == fingerprint():
-            return dt.date.fromisoformat(day), int(count), cause
-    return None
+def rejection(session: Session) -> Rejection | None:
+    """The last training, if it failed and was made by today's code."""
+    note = json.loads(journal.note(session, REJECTION) or "{}")
+    if note.get("code") != fingerprint():
+        return None
+    return Rejection(dt.date.fromisoformat(note["day"]), note["matches"], note["cause"])
 
 
 def retrain_if_due(home: Home) -> None:
+    """Train if `is_training_due`. A rejected model is only a warning."""
     now = home.now()
     with home.read() as session:
         model, rejected, count = serving(session, now), rejection(session), ratings.count(session)
-        new_squads = model and squad_models.is_behind(session, model)
-
-    def due(day: dt.date, matches: int, wait: dt.timedelta) -> bool:
-        return count != matches and (
-            abs(now.date() - day) >= wait or abs(count - matches) >= RETRAIN_ON_CHANGE * matches
-        )
-
-    if not count or (model and not new_squads and not due(model.created_at.date(), model.matches, RETRAIN_AFTER)):
-        return
-    if rejected and not due(*rejected[:2], RETRY_AFTER if model else dt.timedelta()):
+        new_squads = model is not None and squad_models.is_behind(session, model)
+    if not is_training_due(now.date(), count, model, rejected, new_squads=new_squads):
         return
     try:
         retrain(home)
@@ -126,6 +145,7 @@ def trained_through(
 
 
 def can_look_back(session: Session, league: League, season: int) -> bool:
+    """Whether enough matches are stored from before a season to train a model on."""
     return ratings.count(session, league.last_day(season - 1)) >= FEWEST_MATCHES
 
 
@@ -141,6 +161,6 @@ def model_on(session: Session, league: League, season: int, then: dt.datetime, n
     if not can_look_back(session, league, season):
         return trained_through(session, league, day, now)
     earlier = forecasts.latest_model(session, fingerprint(), eve, season)
-    if earlier and abs(ratings.count(session, eve) - earlier.matches) <= RETRAIN_ON_CHANGE * earlier.matches:
+    if earlier and not has_changed_much(earlier.matches, ratings.count(session, eve)):
         return earlier
     return trained_through(session, league, eve, now, season)

@@ -34,11 +34,12 @@ def _trials(model: ModelRow) -> dict[Level, Trial]:
 
 
 def corrections(model: ModelRow) -> dict[Level, Correction]:
-    """Those that helped on validation."""
+    """The model's corrections that helped on validation, by level."""
     return {level: each.correction for level, each in _trials(model).items() if each.helped}
 
 
 def verdicts(model: ModelRow) -> list[str]:
+    """Sentences on whether the model uses player ratings, and why."""
     if KEY not in model.summary:
         return []
     return [

@@ -30,18 +30,19 @@ from matchweek.store import clubs, journal, players
 from matchweek.store.players import StoredSquad
 
 REVISION = "player data"
-CLOSE_SEASON = dt.timedelta(days=75)  # so long into a season it may not be listed yet, and the last one stands in
+# For this long into a season its clubs may not be listed yet, and squads are linked against last season's.
+FIXTURE_LIST_DELAY = dt.timedelta(days=75)
 
-Outing = tuple[int, dt.date]  # a club and a day
+ClubDay = tuple[int, dt.date]
 
 
-class Linked(NamedTuple):
+class LinkedSquads(NamedTuple):
     squads: dict[StoredSquad, Link]
     members: dict[dt.date, dict[str, set[int]]]  # each league's clubs on the days of those squads
 
 
 def revision(session: Session) -> str | None:
-    """Changes whenever the player data does; None if there has never been any."""
+    """A token that changes whenever the player data does; None if there has never been any."""
     return journal.note(session, REVISION)
 
 
@@ -55,16 +56,16 @@ def _directory(session: Session) -> Directory:
     )
 
 
-def link(session: Session, first: dt.date = dt.date.min, last: dt.date = dt.date.max) -> Linked:
+def link(session: Session, first: dt.date = dt.date.min, last: dt.date = dt.date.max) -> LinkedSquads:
     """The squads dated between two days, each with its club."""
-    linked = Linked({}, {})
+    linked = LinkedSquads({}, {})
     if not (stored := players.squads(session, first, last)):
         return linked
     directory, rosters = _directory(session), clubs.rosters(session)
     for day, of_day in groupby(stored, lambda squad: squad.date):
         members = linked.members[day] = {}
         for league in catalogue().values():
-            season, lately = league.season_of(day), league.season_of(day - CLOSE_SEASON)
+            season, lately = league.season_of(day), league.season_of(day - FIXTURE_LIST_DELAY)
             if roster := rosters.get((league.id, season)) or rosters.get((league.id, lately)):
                 found = (directory.club(league.country, entry.spellings[0]) for entry in roster.having(Role.MEMBER))
                 members[league.id] = set(filter(None, found))
@@ -78,32 +79,32 @@ def _unknown(count: int) -> Attributes:
     return np.full((count, len(ATTRIBUTES)), np.nan, np.float32)
 
 
-def _span(outings: Sequence[Outing], lasts: dt.timedelta) -> tuple[dt.date, dt.date]:
-    days = [day for _, day in outings]
+def _span(club_days: Sequence[ClubDay], lasts: dt.timedelta) -> tuple[dt.date, dt.date]:
+    days = [day for _, day in club_days]
     return min(days) - lasts, max(days)
 
 
-def from_squads(session: Session, outings: Sequence[Outing]) -> Attributes:
+def from_squads(session: Session, club_days: Sequence[ClubDay]) -> Attributes:
     """The best eleven of each club's latest squad from before the day, if that is still current."""
     by_club: dict[int | None, list[StoredSquad]] = defaultdict(list)
-    for squad, found in link(session, *_span(outings, SQUAD_LASTS)).squads.items():
+    for squad, found in link(session, *_span(club_days, SQUAD_LASTS)).squads.items():
         by_club[found.club].append(squad)
     latest: dict[int, int] = {}
-    for row, (club, day) in enumerate(outings):
+    for row, (club, day) in enumerate(club_days):
         earlier = bisect_left(by_club[club], day, key=lambda squad: squad.date)
         if earlier and day - (squad := by_club[club][earlier - 1]).date <= SQUAD_LASTS:
             latest[row] = squad.id
     elevens = {key: best_eleven(squad) for key, squad in players.players_of(session, set(latest.values())).items()}
-    attributes = _unknown(len(outings))
+    attributes = _unknown(len(club_days))
     for row, key in latest.items():
         attributes[row] = elevens[key]
     return attributes
 
 
-def from_line_ups(session: Session, outings: Sequence[Outing], *, match_day: bool = False) -> Attributes:
-    """Each club's latest line-up from before the day, if that is still current; or else the one of the day itself."""
-    attributes = _unknown(len(outings))
-    if not (stored := players.line_ups(session, *_span(outings, LINE_UP_LASTS))):
+def from_line_ups(session: Session, club_days: Sequence[ClubDay], *, match_day: bool = False) -> Attributes:
+    """The attributes of each club's latest current line-up before the day or, with `match_day`, of the day's own."""
+    attributes = _unknown(len(club_days))
+    if not (stored := players.line_ups(session, *_span(club_days, LINE_UP_LASTS))):
         return attributes
     directory = _directory(session)
     by_club: dict[int | None, list[LineUp]] = defaultdict(list)
@@ -111,37 +112,41 @@ def from_line_ups(session: Session, outings: Sequence[Outing], *, match_day: boo
         by_club[directory.club(country_of(line_up.league), line_up.club)].append(line_up)
     lasts = dt.timedelta() if match_day else LINE_UP_LASTS
     latest: dict[int, tuple[int, ...]] = {}
-    for row, (club, day) in enumerate(outings):
+    for row, (club, day) in enumerate(club_days):
         earlier = bisect_left(by_club[club], day + dt.timedelta(days=match_day), key=lambda line_up: line_up.date)
         if earlier and day - (line_up := by_club[club][earlier - 1]).date <= lasts:
             latest[row] = line_up.players
     careers = Careers(players.ratings_of(session, {player for eleven in latest.values() for player in eleven}))
-    attributes[list(latest)] = careers.elevens(list(latest.values()), [outings[row][1] for row in latest])
+    attributes[list(latest)] = careers.elevens(list(latest.values()), [club_days[row][1] for row in latest])
     return attributes
 
 
-def sides_of(matches: Sequence[Match]) -> list[Outing]:
+def sides_of(matches: Sequence[Match]) -> list[ClubDay]:
+    """Each match's home club and then its away club, with the day."""
     return [(club, match.date) for match in matches for club in (match.home, match.away)]
 
 
 def in_pairs(attributes: Attributes) -> Attributes:
-    """From the order of `sides_of` to [match, home or away, attribute]."""
+    """Attributes in the order of `sides_of`, reshaped to [match, home or away, attribute]."""
     return attributes.reshape(-1, 2, len(ATTRIBUTES))
 
 
 def for_matches(session: Session, matches: Sequence[Match]) -> Attributes:
-    """By [match, home or away, attribute]. A best eleven outrates a real one, so the two never face each other."""
-    outings = sides_of(matches)
+    """Both sides' attributes by [match, home or away, attribute].
+
+    Line-ups are used only if both sides have one, since a squad's best eleven outrates a real one.
+    """
+    club_days = sides_of(matches)
     if not matches or revision(session) is None:
-        return in_pairs(_unknown(len(outings)))
-    fielded, best = in_pairs(from_line_ups(session, outings)), in_pairs(from_squads(session, outings))
+        return in_pairs(_unknown(len(club_days)))
+    fielded, best = in_pairs(from_line_ups(session, club_days)), in_pairs(from_squads(session, club_days))
     return np.where(both_known(fielded)[:, None, None], fielded, best)
 
 
 def strengths(session: Session, day: dt.date) -> dict[int, float]:
     """The mean overall rating of each club's eleven at the start of a day, for the clubs that have one."""
-    if revision(session) is None or not (outings := [(club, day) for club in clubs.names(session)]):
+    if revision(session) is None or not (club_days := [(club, day) for club in clubs.names(session)]):
         return {}
-    fielded, best = from_line_ups(session, outings)[:, OVERALL], from_squads(session, outings)[:, OVERALL]
+    fielded, best = from_line_ups(session, club_days)[:, OVERALL], from_squads(session, club_days)[:, OVERALL]
     overall = np.where(np.isnan(fielded), best, fielded).tolist()
-    return {club: round(value, 2) for (club, _), value in zip(outings, overall, strict=True) if not np.isnan(value)}
+    return {club: round(value, 2) for (club, _), value in zip(club_days, overall, strict=True) if not np.isnan(value)}

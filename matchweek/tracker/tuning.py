@@ -1,4 +1,4 @@
-"""Choosing the ratings' constants and the training recipe, from stored seasons up to a given one."""
+"""Choosing the ratings' constants and the training settings, from stored seasons up to a given one."""
 
 import logging
 from itertools import islice
@@ -42,28 +42,30 @@ def tune_ratings(home: Home, last: int, steps: int) -> str:
 
 
 def compare_recipes(home: Home, last: int, level: Level) -> Rows:
-    """Walk-forward scores on the last seasons, with each setting of the recipe lowered and raised in turn."""
+    """Walk-forward scores on the last seasons, with each training setting lowered and raised in turn."""
     played = _up_to(home, last)
 
-    from matchweek.predictor.training import Course, Recipe
+    from matchweek.predictor.training import Hyperparameters, TrainingData
     from matchweek.predictor.walk_forward import walk_forward
 
     seasons = sorted({match.season for match in played.matches})[tuning.WARM_UP_SEASONS :][-SEASONS_COMPARED:]
     wanted = played.where(np.array([match.season in seasons for match in played.matches]))
     happened = scoring.outcomes(wanted.matches)
 
-    def scores(recipe: Recipe) -> scoring.Floats:
-        chances, failures = walk_forward(Course(played, recipe), wanted, level)
+    def scores(settings: Hyperparameters) -> scoring.Floats:
+        chances, failures = walk_forward(TrainingData(played, settings), wanted, level)
         if np.isnan(chances).any():
             raise MatchweekError(failures[0])
         return scoring.rps(chances[:, :3], happened)
 
-    usual = scores(Recipe())
+    usual = scores(Hyperparameters())
     rows: list[tuple[Cell, ...]] = [("as it is", None, float(usual.mean()), None, None)]
     changes = [
-        (name, type(value)(value * factor)) for name, value in Recipe()._asdict().items() for factor in (0.5, 1.5)
+        (name, type(value)(value * factor))
+        for name, value in Hyperparameters()._asdict().items()
+        for factor in (0.5, 1.5)
     ]
     for name, value in with_progress(changes, "Training"):
-        changed = scores(Recipe()._replace(**{name: value}))
+        changed = scores(Hyperparameters()._replace(**{name: value}))
         rows.append((name, f"{value:g}", float(changed.mean()), *scoring.paired_interval(changed, usual)))
     return Rows(("setting", "value", "rps", "rps_gap", "rps_gap_margin"), rows)
