@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from matchweek.ratings.membership import Membership
 from matchweek.ratings.pool import COLUMNS, INPUTS, Pool
 from tests.invented import days, fold, history, play, result
 
@@ -82,6 +83,20 @@ def test_many_days_at_once_give_the_same_bits_as_one_at_a_time(matches, cut):
     rated = [each for part in parts for each in play(at_once, [match for day in part[::-1] for match in day])]
     assert by_match(rated) == by_match(each for day in days(matches) for each in play(daily, day))
     assert at_once.dump("england") == daily.dump("england")
+
+
+def test_leagues_on_different_days_share_steps_and_keep_their_bits(monkeypatch):
+    midweek = [
+        match._replace(date=match.date + dt.timedelta(3)) if match.league == "england-2" else match
+        for match in history(2)
+    ]
+    midweek.append(result(13, 14, 0, 2, day=100)._replace(id=0))  # across the tiers, in mid-season
+    daily = Pool()
+    expected = by_match(each for day in days(midweek) for each in play(daily, day))
+    steps, record = [], Membership.record
+    monkeypatch.setattr(Membership, "record", lambda *arguments: steps.append(record(*arguments)))
+    assert by_match(fold(midweek)) == expected
+    assert len(steps) < 0.6 * len(days(midweek))
 
 
 def abroad(matches, country, shift):

@@ -1,7 +1,7 @@
 """The ratings of every system for the clubs of one or more countries, updated a day at a time.
 
-One country's day has too few matches for NumPy to be quick, so countries are stepped together: each one's first match
-day, then each one's second, and so on. A country's ratings are the same to the last bit with any others in the pool.
+Many leagues are rated in each step (see `steps.py`). A country's ratings are the same to the last bit whichever other
+countries share the pool.
 """
 
 import datetime as dt
@@ -24,6 +24,7 @@ from matchweek.ratings.form import Form
 from matchweek.ratings.last_five import LastFive
 from matchweek.ratings.membership import Fixtures, Membership
 from matchweek.ratings.stakes import Stakes
+from matchweek.ratings.steps import step_numbers
 from matchweek.ratings.strengths import Strengths
 from matchweek.ratings.system import RatingState, RatingSystem, Step
 
@@ -64,7 +65,7 @@ def rows_by_country(matches: MatchTable) -> dict[str, Ints]:
 
 
 class Pool:
-    """The clubs of all a country's tiers are rated together, so that a promoted club arrives with its ratings."""
+    """The state of every rating system. A country's tiers share it, so a promoted club arrives with its ratings."""
 
     def __init__(self, systems: Sequence[RatingSystem] = SYSTEMS) -> None:
         self._systems = systems
@@ -173,20 +174,19 @@ class Pool:
 
     def _play_year(self, matches: MatchTable) -> Rated:
         """`play` for matches in date order, with no 1 July between them."""
-        step_numbers = np.empty_like(matches.day)
         for country, rows in rows_by_country(matches).items():
             self._move_on(country, int(matches.day[rows[0]]), int(matches.season[rows[0]]))
-            step_numbers[rows] = np.unique(matches.day[rows], return_inverse=True)[1]
-        order = step_numbers.argsort(kind="stable")
-        matches = take(matches, order)
         league, member = self._enrol(matches, in_turn=True)
+        steps = step_numbers(self._membership, matches.day, league, member)
+        order = steps.argsort(kind="stable")
+        matches, league, member = take(matches, order), league[order], member[order]
         self._current = None
 
         parts, membership = self._parts(), self._membership
         observed = [system.observations(matches) for system in self._systems]
         before: list[list[Floats]] = [[] for _ in parts]
         after: list[list[Floats]] = [[] for _ in parts]
-        for start, stop in pairwise([0, *np.bincount(step_numbers).cumsum().tolist()]):
+        for start, stop in pairwise([0, *np.bincount(steps).cumsum().tolist()]):
             step = Step(self._fixtures(matches.day[start:stop], league[start:stop], member[start:stop]))
             for number, (system, state) in enumerate(parts):
                 before[number].append(system.play(state, membership, step, observed[number][start:stop]))

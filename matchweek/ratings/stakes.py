@@ -20,18 +20,19 @@ _SHARE_ABOVE = np.array([0, *LINES.values()])
 _MORE_THAN_ANY_POINTS = 2.0**20
 
 
-def _points_at_lines(points: Floats, membership: Membership) -> tuple[Floats, Floats]:
-    """By [league season, race], the points of the clubs just above and just below the line; 0 if either is missing."""
+def _points_at_lines(points: Floats, membership: Membership) -> Floats:
+    """By [above or below, league season, race], the points of the two clubs at the line; 0 if either is missing."""
     members, clubs = membership.members, membership.leagues.clubs[:, None]
-    # One sort ranks every table: by league season, then by falling points. The extra key is for empty tables to read.
-    keys = np.append((members.league * _MORE_THAN_ANY_POINTS - points)[members.played > 0], np.inf)
+    # One sort ranks every table: by league season, then by falling points, with members yet to play at the very end.
+    keys = np.where(members.played, members.league, len(clubs)) * _MORE_THAN_ANY_POINTS - points
     keys.sort()
     places = np.rint(_SHARE_ABOVE * clubs).astype(np.int64)
     places[:, 0] = 1
-    exists = (places > 0) & (places < clubs)
-    first_below = (clubs.cumsum(axis=0) - clubs + places) * exists
-    offsets = np.arange(len(clubs))[:, None] * _MORE_THAN_ANY_POINTS
-    return np.where(exists, offsets - keys[first_below - 1], 0), np.where(exists, offsets - keys[first_below], 0)
+    first_below = clubs.cumsum(axis=0) - clubs + places
+    found = np.arange(len(clubs))[:, None] * _MORE_THAN_ANY_POINTS - keys.take(
+        [first_below - 1, first_below], mode="clip"
+    )
+    return np.asarray(found * ((places > 0) & (places < clubs)))
 
 
 class Stakes(RatingSystem):
@@ -46,7 +47,7 @@ class Stakes(RatingSystem):
 
     def preview(self, state: RatingState, membership: Membership, fixtures: Fixtures) -> Floats:
         sides, points = fixtures.sides, state.members[fixtures.member][..., None]
-        above, below = (each.take(sides.league, axis=0) for each in _points_at_lines(state.members, membership))
+        above, below = _points_at_lines(state.members, membership).take(sides.league, axis=1)
         cushions = points - np.where(points >= above, below, above)
         remaining = np.maximum(sides.rounds - sides.played, 1)
         rest = np.maximum(np.minimum(fixtures.day[:, None] - sides.last_day, LONGEST_REST), 0)

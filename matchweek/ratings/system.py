@@ -20,10 +20,10 @@ class RatingState(NamedTuple):
 
 
 class Step:
-    """One day's matches from each of several countries. All are judged from the start of their day.
+    """One day's matches from each of several leagues. All are judged from the start of their day.
 
     The two kinds of totals come out the same to the last bit whatever the order of the matches, and whichever other
-    countries share the step.
+    leagues share the step.
     """
 
     def __init__(self, fixtures: Fixtures) -> None:
@@ -55,7 +55,9 @@ class RatingSystem(ABC):
     """A way of rating clubs. It holds no state itself: the pool stores it, passes it in, and drops old seasons.
 
     Every method works on many matches or members at once, and a row's result must not depend on the other rows,
-    except through the totals of a `Step`.
+    except through the totals of a `Step`. Leagues run ahead of each other, so `preview` and `play` may read only the
+    state of a match's league season, its sides and their own league seasons. The two `start_` methods may read the
+    whole country's.
     """
 
     columns: ClassVar[tuple[str, ...]] = ()  # the ratings that users see
