@@ -3,7 +3,7 @@
 Usage: python -m benchmarks.pipeline MIRROR NOW [PART...]
 
 MIRROR holds `football-data-uk/` and `openfootball/`, laid out as the sites are, and NOW is the instant of that copy.
-The parts are import, round, passes and scale.
+The parts are import, rating, round, passes and scale.
 """
 
 import shutil
@@ -18,9 +18,11 @@ import pandas as pd
 
 from benchmarks.harness import MATCHWEEK, measure, mirrored, typical
 from matchweek.football.leagues import parse_instant
+from matchweek.store import ratings
 from matchweek.tracker.home import Home
 from matchweek.tracker.importing import import_paths
 from matchweek.tracker.passes import run_pass
+from matchweek.tracker.rating import catch_up
 
 DEFAULT = ("E0", "E1", "SP1", "SP2", "D1", "D2", "I1", "I2", "F1", "F2")
 
@@ -36,19 +38,37 @@ def rated(home):
         return session.connection().exec_driver_sql("SELECT count(*) FROM matches WHERE status = 'played'").scalar()
 
 
-def importing(mirror, _, scratch):
-    files = season_files(mirror, DEFAULT)
+def read_csv_seconds(files):
+    """The CPU time that pandas takes to read the files: the yardstick for importing them."""
     widths = [len(file.read_bytes().splitlines()[0].split(b",")) for file in files]
-    reads = []
-    for _ in range(3):
-        start = time.perf_counter()
+
+    def read():
         for file, width in zip(files, widths, strict=True):
             pd.read_csv(file, encoding="latin-1", usecols=range(width))
-        reads.append(time.perf_counter() - start)
-    cost, reading = measure(*MATCHWEEK, "--home", scratch, "import", *files), statistics.median(reads)
+
+    return statistics.median(timeit.repeat(read, timer=time.process_time, repeat=3, number=1))
+
+
+def importing(mirror, _, scratch):
+    files = season_files(mirror, DEFAULT)
+    reading, cost = read_csv_seconds(files), measure(*MATCHWEEK, "--home", scratch, "import", *files)
     print(
-        f"import and rate {rated(scratch):,} matches: {cost.seconds:.1f} s and {cost.megabytes:.0f} MB, "
-        f"{cost.seconds / reading:.0f} times read_csv's {reading:.2f} s"
+        f"import and rate {rated(scratch):,} matches: {cost.seconds:.1f} s and {cost.megabytes:.0f} MB; "
+        f"{cost.cpu_seconds:.1f} s of CPU, {cost.cpu_seconds / reading:.0f} times read_csv's {reading:.2f} s"
+    )
+
+
+def rating(mirror, _, scratch):
+    """The import's last stage alone: reading the matches, rating them and storing the ratings."""
+    files, home = season_files(mirror, DEFAULT), Home(scratch)
+    measure(*MATCHWEEK, "--home", scratch, "import", *files)
+    with home.writing():
+        with home.write() as session:
+            ratings.reset(session)
+        seconds = timeit.timeit(lambda: catch_up(home), timer=time.process_time, number=1)
+    reading = read_csv_seconds(files)
+    print(
+        f"rate {rated(scratch):,} matches: {seconds:.1f} s of CPU, {seconds / reading:.1f} times read_csv's {reading:.2f} s"
     )
 
 
@@ -99,7 +119,7 @@ def scale(mirror, _, scratch):
         shutil.rmtree(scratch)
 
 
-PARTS = {"import": importing, "round": new_round, "passes": passes, "scale": scale}
+PARTS = {"import": importing, "rating": rating, "round": new_round, "passes": passes, "scale": scale}
 
 if __name__ == "__main__":
     if len(sys.argv) < 3:
