@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 
 class Channel(NamedTuple):
-    """One rating. Variances are in squared goals, and rates are per day."""
+    """The constants of one channel of the filter. Variances are in squared goals, and rates are per day."""
 
     quantity: Literal["margin", "total", "draw", "move"]
     # What it observes: a mean of a match's evidence, with these weights over the kinds that exist.
@@ -19,16 +19,16 @@ class Channel(NamedTuple):
     outlier: float  # share of a squared surprise that is put down to the one match
     # A club's rating is a lasting level plus a swing that fades.
     drift: float  # variance that the level gains
-    early_drift: float  # and gains besides in a season's first match, while squads still change
+    early_drift: float  # extra variance that it gains in a season's first matches, while squads still change
     swing: float  # variance of the swing
     swing_days: float  # the swing falls to 1/e in this time
     # Over the summer.
     kept: float  # share of its rating that a club keeps
-    kept_on_moving: float  # and one that changes tier
-    swing_kept: float  # multiple of the swing counted in that rating; negative undoes the odd last weeks
-    stature_pull: float  # share of the way back to its stature of recent years that it goes
+    kept_on_moving: float  # the same for a club that changes tier
+    swing_kept: float  # multiple of the swing counted in that rating; negative discounts the season's last weeks
+    stature_pull: float  # how far, as a share, the rating moves back to the club's mean of recent years
     summer: float  # variance that the level gains
-    moving: float  # and gains on changing tier
+    moving: float  # the same for a club that changes tier
     unknown: float  # variance of a club never seen
     promoted: float  # where a side from the tier below starts, until the league has learnt better
     relegated: float
@@ -41,13 +41,14 @@ class Channel(NamedTuple):
 
 
 def from_toml(text: str) -> dict[str, Channel]:
+    """The channels by name, from text in the layout of channels.toml."""
     table = tomllib.loads(text)
     names = table.pop("channels")
     return {name: Channel(**{key: row[n] for key, row in table.items()}) for n, name in enumerate(names)}
 
 
 def to_toml(channels: Mapping[str, Channel]) -> str:
-    """A row for each constant and a column for each channel, as in channels.toml."""
+    """The channels as the text of channels.toml: a row for each constant and a column for each channel."""
     rows = {
         "channels": tuple(channels),
         **dict(zip(Channel._fields, zip(*channels.values(), strict=True), strict=True)),

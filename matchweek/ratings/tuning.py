@@ -62,10 +62,10 @@ def target(matches: MatchTable, channel: Channel) -> Floats:
 
 
 def tune(matches: Sequence[Match], channels: Mapping[str, Channel]) -> Iterator[dict[str, tuple[Channel, float]]]:
-    """Endless Gauss-Newton steps, each giving every channel's best constants so far with their mean squared error.
+    """Take Gauss-Newton steps without end, yielding each channel's best constants so far and their mean squared error.
 
-    The first step gives the constants passed in. A channel for which the matches hold no evidence is left out.
-    All the nudged copies of all the channels are rated in one pass.
+    The first yield has the constants passed in. A channel for which the matches hold no evidence is left out. Slopes
+    come from copies of each channel with one constant nudged, which are all rated in one pass.
     """
     table = MatchTable.of(matches)
     targets = {name: target(table, channel) for name, channel in channels.items()}
