@@ -68,7 +68,8 @@ def rating(mirror, _, scratch):
         seconds = timeit.timeit(lambda: catch_up(home), timer=time.process_time, number=1)
     reading = read_csv_seconds(files)
     print(
-        f"rate {rated(scratch):,} matches: {seconds:.1f} s of CPU, {seconds / reading:.1f} times read_csv's {reading:.2f} s"
+        f"rate {rated(scratch):,} matches: {seconds:.1f} s of CPU, "
+        f"{seconds / reading:.1f} times read_csv's {reading:.2f} s"
     )
 
 
