@@ -71,7 +71,7 @@ class Pool:
         self._systems = systems
         self._membership = Membership.from_lists({}, {})
         self._states = [_blank(system, 0, 0) for system in systems]
-        self._current: dict[int, tuple[int, Floats]] | None = None  # each club's season and ratings, once asked for
+        self._standings: dict[tuple[str, int], dict[int, Floats]] = {}  # by league season and club, once asked for
 
     @property
     def last_day(self) -> dt.date | None:
@@ -102,15 +102,19 @@ class Pool:
 
     def standing(self, club: int, league: str, season: int) -> ClubRatings:
         """A club's COLUMNS now or, if it has not yet played in that season, as it would start it in that league."""
-        if self._current is None:
-            latest, membership = self._membership.latest(), self._membership
-            rows = np.array(list(latest.values()), np.int64)
-            seasons = membership.leagues.season[membership.members.league[rows]].tolist()
-            self._current = dict(zip(latest, zip(seasons, self._ratings(rows), strict=True), strict=True))
-        if club in self._current and season <= self._current[club][0]:
-            return club_ratings(self._current[club][1])
-        trial, fixtures = self._trial(MatchTable.of([Match(0, league, season, dt.date.max, club, club)]))
-        return club_ratings(trial._ratings(fixtures.member[0])[0])
+        # Callers go on to ask for the rest of the league, and every club at once costs little more than one.
+        if (league, season) not in self._standings:
+            membership, latest = self._membership, self._membership.latest()
+            seasons = membership.leagues.season[membership.members.league]
+            playing = {each: row for each, row in latest.items() if seasons[row] >= season}
+            self._standings[league, season] = self._ratings(playing)
+        by_club = self._standings[league, season]
+        if club not in by_club:
+            waiting = [each for each in {club, *self._membership.latest()} if each not in by_club]
+            openers = [Match(0, league, season, dt.date.max, each, each) for each in waiting]
+            trial, fixtures = self._trial(MatchTable.of(openers))
+            by_club |= trial._ratings(dict(zip(waiting, fixtures.member[:, 0].tolist(), strict=True)))
+        return club_ratings(by_club[club])
 
     def dump(self, country: str) -> bytes:
         """One country's state: its membership as a line of JSON, then each system's arrays in NumPy's format."""
@@ -133,8 +137,10 @@ class Pool:
     def _parts(self) -> list[tuple[RatingSystem, RatingState]]:
         return list(zip(self._systems, self._states, strict=True))
 
-    def _ratings(self, members: Ints) -> Floats:
-        return np.concatenate([system.ratings(state.members[members]) for system, state in self._parts()], axis=1)
+    def _ratings(self, member_of_club: dict[int, int]) -> dict[int, Floats]:
+        rows = np.array(list(member_of_club.values()), np.int64)
+        columns = np.hstack([system.ratings(state.members[rows]) for system, state in self._parts()])
+        return dict(zip(member_of_club, columns, strict=True))
 
     def _only(self, leagues: NDArray[np.bool_]) -> "Pool":
         """A copy with the league seasons of a mask."""
@@ -180,7 +186,7 @@ class Pool:
         steps = step_numbers(self._membership, matches.day, league, member)
         order = steps.argsort(kind="stable")
         matches, league, member = take(matches, order), league[order], member[order]
-        self._current = None
+        self._standings = {}
 
         parts, membership = self._parts(), self._membership
         observed = [system.observations(matches) for system in self._systems]
