@@ -9,6 +9,7 @@ from matchweek.ratings.membership import Fixtures, Membership
 from matchweek.ratings.system import RatingState, RatingSystem, Step, for_both
 
 LONGEST_REST = 21  # days; a summer tells no more than a winter break
+# In every season, though some leagues gave two until 1995: the predictor's scale for cushions assumes three.
 WIN_POINTS = 3
 
 # The lines in a table that clubs fight over, as the share of it that lies above each. The same ones serve every
