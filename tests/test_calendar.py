@@ -60,3 +60,4 @@ def test_a_placeholder_date_is_tentative(published):
 def test_an_empty_calendar_still_has_a_component(published):
     empty = icalendar.Calendar.from_ical(calendar(published.edition(), "summer", []))
     assert [each.name for each in empty.subcomponents] == ["VTIMEZONE"] and empty["PRODID"] and empty["VERSION"]
+    assert empty["REFRESH-INTERVAL"].params["VALUE"] == "DURATION"

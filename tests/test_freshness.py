@@ -74,7 +74,7 @@ def test_a_scheduled_pause_is_a_break_unless_it_is_longer_than_any_break():
 def test_rounds_that_go_unplayed_are_a_suspension_only_while_the_sources_work():
     matches, today = season(SATURDAY), SATURDAY + 4 * WEEK
     suspended = judged(matches, today, listed=[SATURDAY + WEEK])
-    assert (suspended.condition, suspended.halted, suspended.overdue) == (SUSPENDED, True, ())
+    assert (suspended.condition, suspended.halted, suspended.overdue) == (SUSPENDED, True, [])
     frozen = judged(matches, today, list_ends=SATURDAY + WEEK)
     assert (frozen.condition, frozen.halted) == (STALE, True)
     assert judged(matches, today, results_at=None).condition is STALE
@@ -118,8 +118,25 @@ def test_july_does_not_end_a_season_that_lacks_rounds_but_one_that_lacks_a_match
     july, frozen = dt.date(2025, 7, 5), {"list_ends": dt.date(2025, 3, 1)}
     cut_short = season(dt.date(2025, 3, 1), schedule=False)
     assert judged(cut_short, july, **frozen).condition is STALE
+    assert judged(cut_short, dt.date(2025, 3, 25), rules=Rules(curtailed=True), **frozen).condition is SUSPENDED
     assert judged(cut_short, july, rules=Rules(curtailed=True), **frozen).condition is OVER
     assert judged(season(GAMES[-1].date)[1:], july, **frozen).condition is OVER
+
+
+def test_a_new_schedule_does_not_hide_that_the_last_season_stopped_short():
+    now, fixtures = noon(dt.date(2025, 7, 5)), season(dt.date.min, delay=52 * WEEK)
+    for played_through, missing in ((GAMES[-1].date, None), (dt.date(2025, 3, 1), 2024)):
+        previous = LeagueData(LEAGUE, 2024, Rules(), season(played_through))
+        state = judge(LeagueData(LEAGUE, 2025, Rules(), fixtures, previous=previous), now)
+        assert (state.condition, state.incomplete_season) == (STALE if missing else BREAK, missing)
+
+
+def test_a_results_file_that_is_not_published_is_an_answer_only_until_the_season_usually_opens():
+    for today, condition in ((GAMES[0].date, CURRENT), (GAMES[0].date + 2 * WEEK, STALE)):
+        matches = [match for match in season(dt.date.min) if match.date == today]
+        unpublished = {"delivered_at": None, "results_at": None, "not_yet_at": noon(today)}
+        state = judged(matches, today, listed=[today], earlier=[[dt.date(2023, 8, 19)]], **unpublished)
+        assert state.condition is condition
 
 
 def test_a_league_with_groups_is_not_over_when_its_first_phase_is():

@@ -6,6 +6,7 @@ Silence alone proves nothing. A league is called suspended or over only on evide
 import datetime as dt
 from collections.abc import Collection, Sequence
 from enum import StrEnum
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -64,6 +65,7 @@ class LeagueData(NamedTuple):
     contact: Contact | None = None  # None if no source is asked for this league
     last_suspended: dt.date | None = None  # the last day on which a pass found it suspended
     unsure_names: int = 0  # whose matches are held back
+    previous: "LeagueData | None" = None  # the season before, while this one has no result
 
 
 class Freshness(NamedTuple):
@@ -82,6 +84,7 @@ class Freshness(NamedTuple):
     overdue: Sequence[Match] = ()  # fixtures long past, with no result
     idle: bool = False  # no result for longer than a break lasts, and no source shows why
     missing_season: int | None = None  # one that should have begun
+    incomplete_season: int | None = None  # the one before, if it stopped short of its end
     old_list: dt.date | None = None  # the last day of a fixture list that the results have left behind
     unsure_names: int = 0
 
@@ -92,82 +95,170 @@ class Freshness(NamedTuple):
 
 def judge(data: LeagueData, now: dt.datetime) -> Freshness:
     """The condition of a league's data at `now`."""
-    league, contact, today = data.league, data.contact, data.league.day(now)
-    regular = [match for match in data.matches if match.stage is not Stage.PLAYOFF]
-    clubs = len({club for match in regular for club in (match.home, match.away)})
-    half_round = max(1, clubs // 4)
-    latest = max((match.date for match in regular if match.has_result), default=None)
-    scheduled = [match for match in data.matches if match.status is Status.SCHEDULED]
-    next_fixture = min((match.date for match in scheduled if match.date >= today), default=None)
-    playing = any(
-        match.id in data.confirmed and today - RESULT_DELAY <= match.date <= today + COMING_WEEK for match in scheduled
-    )
-
-    answering = contact is not None and _is_recent(contact.results_at, now)
-    # A source that has stopped being updated goes on serving its last fixture list, so that list gives it away.
-    working = answering and not (contact and contact.list_ends and contact.list_ends < today - RESULT_DELAY)
-
-    missed = [match for match in regular if not match.has_result and match.date < today - RESULT_DELAY]
-    since_latest = [match for match in missed if latest is None or match.date > latest]
-    overdue = [match for match in missed if match.status is Status.SCHEDULED]
-    if playing and data.last_suspended and data.last_suspended > (latest or dt.date.min):
-        # Play is resuming, and the rounds that the suspension cost are not late.
-        overdue = [match for match in overdue if match.id in data.confirmed and match.date > data.last_suspended]
-    # A match or two are called off in most weeks of winter. It is a whole round that a source is late with.
-    if len(overdue) < half_round and (working or not any(match in since_latest for match in overdue)):
-        overdue = []
-
-    past_break = latest is not None and today > _break_ends(latest, data.earlier)
-    finished = _is_finished(data, clubs, latest, today, quiet=past_break and not (overdue or next_fixture))
-    if finished:
-        overdue = []
-    running = not finished and not playing
-    idle = running and past_break and next_fixture is None
-    # A round that was confirmed days before was most likely played, so only what went unplayed after it counts.
-    last_confirmed = max((match.date for match in overdue if match.id in data.confirmed), default=dt.date.min)
-    unplayed = sum(match.date > last_confirmed for match in since_latest) >= half_round
-    called_off = unplayed and not overdue and next_fixture is None  # a source says so of every match
-    long_wait = bool(
-        latest and next_fixture and _is_too_long(latest, next_fixture) and next_fixture > today + COMING_WEEK
-    )
-    # With no fixture to miss, only a fixture list that leaves the league out shows that it is not playing.
-    left_out = idle and not overdue and contact is not None and _is_recent(contact.list_at, now)
-    wintering = working and left_out and latest is not None and _is_winter(latest) and not _is_too_long(latest, today)
-    unexplained = unplayed or (left_out and not wintering)
-    suspended = running and (called_off or (working and unexplained) or (long_wait and not overdue))
-
-    # A season's results file appears only after its first matches, so until then "not published" is an answer.
-    between_seasons = finished or latest is None
-    silent = contact is not None and not (
-        _is_recent(contact.delivered_at, now) or (between_seasons and _is_recent(contact.not_yet_at, now))
-    )
+    play, today = _Play(data, now), data.league.day(now)
+    before = _Play(data.previous, now) if data.previous else None
     found = Freshness(
-        league,
+        data.league,
         data.season,
-        clubs=clubs,
+        clubs=play.clubs,
         latest_result=max((match.date for match in data.matches if match.has_result), default=None),
-        next_fixture=next_fixture,
-        finished=finished,
-        halted=suspended or (running and answering and (unplayed or (idle and not wintering))),
-        silent=silent,
-        silent_since=contact.delivered_at if contact and silent else None,
-        overdue=() if suspended else overdue,
-        idle=idle and not (suspended or wintering or overdue),
-        missing_season=league.season_of(today) if not playing and today > _next_season_due(data, now) else None,
-        old_list=_old_list(contact, latest) if running else None,
+        next_fixture=play.next_fixture,
+        finished=play.finished,
+        halted=play.halted,
+        silent=play.silent,
+        silent_since=data.contact.delivered_at if data.contact and play.silent else None,
+        overdue=play.late,
+        idle=play.unexplained,
+        missing_season=data.league.season_of(today) if play.next_season_late else None,
+        incomplete_season=data.season - 1 if before and (before.late or before.unexplained) else None,
+        old_list=play.old_list,
         unsure_names=data.unsure_names,
     )
-    if silent or found.overdue or found.idle or found.missing_season or found.old_list or found.unsure_names:
+    seasons = found.missing_season or found.incomplete_season
+    if found.silent or found.overdue or found.idle or seasons or found.old_list or found.unsure_names:
         return found
-    if suspended:
+    if play.suspended:
         return found._replace(condition=Condition.SUSPENDED)
-    if playing or (next_fixture and next_fixture <= today + COMING_WEEK):
+    if play.playing or (play.next_fixture and play.next_fixture <= today + COMING_WEEK):
         return found._replace(condition=Condition.CURRENT)
-    if finished:
+    if play.finished:
         return found._replace(condition=Condition.OVER)
     # Without a schedule, the next round is not listed until a few days before it.
-    resting = next_fixture or (latest and today - latest > COMING_WEEK)
+    resting = play.next_fixture or play.days_idle > COMING_WEEK
     return found._replace(condition=Condition.BREAK if resting else Condition.CURRENT)
+
+
+class _Play:
+    """The questions about one season from which its condition follows."""
+
+    def __init__(self, data: LeagueData, now: dt.datetime) -> None:
+        self._data, self._now, self._today = data, now, data.league.day(now)
+        self._contact = data.contact or Contact(None)
+        self._regular = [match for match in data.matches if match.stage is not Stage.PLAYOFF]
+        self._scheduled = [match for match in data.matches if match.status is Status.SCHEDULED]
+        self._missed = [m for m in self._regular if not m.has_result and m.date < self._today - RESULT_DELAY]
+        self._latest = max((match.date for match in self._regular if match.has_result), default=None)
+        self.clubs = len({club for match in self._regular for club in (match.home, match.away)})
+        self._half_round = max(1, self.clubs // 4)
+        self.next_fixture = min((match.date for match in self._scheduled if match.date >= self._today), default=None)
+        self.days_idle = self._today - (self._latest or self._today)
+
+    @cached_property
+    def playing(self) -> bool:
+        """Whether a confirmed fixture is coming, or its result is not due yet."""
+        first, last = self._today - RESULT_DELAY, self._today + COMING_WEEK
+        return any(match.id in self._data.confirmed and first <= match.date <= last for match in self._scheduled)
+
+    @cached_property
+    def _answering(self) -> bool:
+        """Whether a source of firm results delivers this season's file."""
+        return _is_recent(self._contact.results_at, self._now)
+
+    @cached_property
+    def _working(self) -> bool:
+        """Whether it is also being updated. One that has stopped goes on serving its last fixture list."""
+        ends = self._contact.list_ends
+        return self._answering and not (ends and ends < self._today - RESULT_DELAY)
+
+    @cached_property
+    def _overdue(self) -> list[Match]:
+        """The fixtures whose result should have come, whatever the reason why it has not."""
+        overdue = [match for match in self._missed if match.status is Status.SCHEDULED]
+        latest, suspended = self._latest or dt.date.min, self._data.last_suspended
+        if self.playing and suspended and suspended > latest:  # play resumes, and the lost rounds are not late
+            overdue = [match for match in overdue if match.id in self._data.confirmed and match.date > suspended]
+        # A match or two are called off in most weeks of winter. It is a whole round that a source is late with.
+        called_off = self._working or all(match.date <= latest for match in overdue)
+        return [] if called_off and len(overdue) < self._half_round else overdue
+
+    @cached_property
+    def _rounds_unplayed(self) -> bool:
+        """Whether the schedule has gone on without a result. A confirmed round was likely played, so is not counted."""
+        confirmed = [match.date for match in self._overdue if match.id in self._data.confirmed]
+        since = max([self._latest or dt.date.min, *confirmed])
+        return sum(match.date > since for match in self._missed) >= self._half_round
+
+    @cached_property
+    def _idle(self) -> bool:
+        """Whether nothing is listed or awaited, and no result has come for longer than a break lasts."""
+        if self._latest is None or self.next_fixture or self._overdue or self.playing:
+            return False
+        return self._today > _break_ends(self._latest, self._data.earlier)
+
+    @cached_property
+    def _left_out(self) -> bool:
+        """Whether it is idle, and a working source's fixture list shows that it has no match."""
+        return self._idle and self._working and _is_recent(self._contact.list_at, self._now)
+
+    @cached_property
+    def finished(self) -> bool:
+        data = self._data
+        lacking = max(1, data.rules.table_matches(self.clubs)) - sum(match.has_result for match in self._regular)
+        if self._today > data.league.last_day(data.season):
+            if data.rules.curtailed or lacking <= sum(match.status is Status.CANCELLED for match in self._regular):
+                return True
+        elif data.rules.format == "groups" and self._latest:
+            # How many matches the groups have is not known, so the time of year has to tell.
+            last = max(match.date for match in data.matches if match.has_result)
+            ends = [days[-1] + years * YEAR for years, days in enumerate(data.earlier, start=1) if days]
+            early = last < min(ends, default=last) - CALENDAR_DRIFT
+            return lacking <= 0 and not early and self._today - last > COMING_WEEK
+        return lacking <= 0 or (self._idle and lacking < self._half_round)  # some lack a match or two for good
+
+    @cached_property
+    def suspended(self) -> bool:
+        if self.finished or self.playing:
+            return False
+        latest, resumes = self._latest, self.next_fixture
+        if self._rounds_unplayed:
+            all_called_off = not self._overdue and resumes is None
+            if self._working or all_called_off or self._data.rules.curtailed:
+                return True
+        if latest is None or self._overdue:
+            return False
+        if resumes:
+            return _is_too_long(latest, resumes) and resumes > self._today + COMING_WEEK
+        if self._data.rules.curtailed:
+            return self.days_idle > SHORT_BREAK
+        return self._left_out and (not _is_winter(latest) or _is_too_long(latest, self._today))
+
+    @property
+    def halted(self) -> bool:
+        """Whether it is suspended, or would be called so if its sources were known to be working."""
+        stopped = self.unexplained or (self._rounds_unplayed and not self.finished and not self.playing)
+        return self.suspended or (self._answering and stopped)
+
+    @property
+    def late(self) -> list[Match]:
+        return [] if self.finished or self.suspended else self._overdue
+
+    @property
+    def unexplained(self) -> bool:
+        return self._idle and not (self.finished or self.suspended or self._left_out)
+
+    @property
+    def silent(self) -> bool:
+        if self._data.contact is None or _is_recent(self._contact.delivered_at, self._now):
+            return False
+        # A season's file appears only after its first matches, so until then "not published" is an answer.
+        openings = [days[0] + years * YEAR for years, days in enumerate(self._data.earlier, start=1) if days]
+        opening = self._latest is None and self._today <= max(openings, default=self._today) + RESULT_DELAY
+        return not ((self.finished or opening) and _is_recent(self._contact.not_yet_at, self._now))
+
+    @property
+    def next_season_late(self) -> bool:
+        end = self._data.league.last_day(self._data.season)
+        opening = min(match.date for match in self._data.matches) + YEAR
+        # A fixture list would show the opening round. Without one, a late start cannot be told from missing results.
+        unlisted = self._data.contact is not None and not _is_recent(self._contact.list_at, self._now)
+        due = max(end, min(opening, end + LATEST_OPENING)) + (RESULT_DELAY if unlisted else CALENDAR_DRIFT)
+        return self._today > due and not self.playing
+
+    @property
+    def old_list(self) -> dt.date | None:
+        ends = self._contact.list_ends
+        behind = ends and self._latest and self._latest - ends >= RESULT_DELAY
+        return ends if behind and not (self.finished or self.playing) else None
 
 
 def _is_recent(instant: dt.datetime | None, now: dt.datetime) -> bool:
@@ -194,34 +285,3 @@ def _is_too_long(latest: dt.date, resumes: dt.date) -> bool:
 def _is_winter(day: dt.date) -> bool:
     """Whether a pause that begins on this day can be a winter break."""
     return day.month >= 11
-
-
-def _is_finished(data: LeagueData, clubs: int, latest: dt.date | None, today: dt.date, *, quiet: bool) -> bool:
-    """Whether the stored season is over. `quiet` is true if no match is awaited and none has come for weeks."""
-    regular = [match for match in data.matches if match.stage is not Stage.PLAYOFF]
-    lacking = max(1, data.rules.table_matches(clubs)) - sum(match.has_result for match in regular)
-    if today > data.league.last_day(data.season):
-        lacking -= sum(match.status is Status.CANCELLED for match in regular)
-        if data.rules.curtailed or lacking <= 0:
-            return True
-    elif data.rules.format == "groups" and latest:
-        # How many matches the groups have is not known, so the time of year has to tell.
-        last = max(match.date for match in data.matches if match.has_result)
-        ends = [days[-1] + years * YEAR for years, days in enumerate(data.earlier, start=1) if days]
-        early = last < min(ends, default=last) - CALENDAR_DRIFT
-        return lacking <= 0 and not early and today - last > COMING_WEEK
-    return lacking <= 0 or (quiet and lacking < clubs // 4)  # some seasons lack a match or two for good
-
-
-def _next_season_due(data: LeagueData, now: dt.datetime) -> dt.date:
-    """The last day on which it is no fault that the season after the stored one is not listed."""
-    end = data.league.last_day(data.season)
-    opening = min(match.date for match in data.matches) + YEAR
-    # A fixture list would show the opening round. Without one, a late start cannot be told from missing results.
-    unlisted = data.contact is not None and not _is_recent(data.contact.list_at, now)
-    return max(end, min(opening, end + LATEST_OPENING)) + (RESULT_DELAY if unlisted else CALENDAR_DRIFT)
-
-
-def _old_list(contact: Contact | None, latest: dt.date | None) -> dt.date | None:
-    ends = contact.list_ends if contact else None
-    return ends if ends and latest and latest - ends >= RESULT_DELAY else None

@@ -19,7 +19,7 @@ def calendar(edition: Edition, name: str, fixtures: Sequence[Fixture]) -> str:
     feed.add("VERSION", "2.0")
     feed.add("PRODID", "-//Matchweek//EN")
     feed.add("X-WR-CALNAME", f"Matchweek: {name}" + " (invented)" * edition.invented)
-    feed.refresh_interval = REFRESH
+    feed.add("REFRESH-INTERVAL", icalendar.vDuration(REFRESH), {"VALUE": "DURATION"})
     # A calendar must have a component, and in summer there is no event.
     feed.add_component(icalendar.Timezone.from_tzid("UTC"))
     for fixture in fixtures:

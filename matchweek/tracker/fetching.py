@@ -123,7 +123,8 @@ def _is_due(file: Wanted, row: DownloadRow | None, now: dt.datetime) -> bool:
     """Whether to ask for a past season's file."""
     if row is None or not is_old(file, row.checked_at) or row.checked_at > now:
         return True
-    return not row.final and (row.outcome == "unreachable" or now - row.checked_at >= RECHECK_OLD_SEASONS)
+    interrupted = row.outcome == "unreachable" or (row.outcome != "ok" and row.succeeded_at is not None)
+    return not row.final and (interrupted or now - row.checked_at >= RECHECK_OLD_SEASONS)
 
 
 def has_failed(row: DownloadRow) -> bool:

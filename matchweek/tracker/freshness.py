@@ -27,15 +27,23 @@ SEASONS_COMPARED = 2
 
 def freshness(session: Session, home: Home, league: League) -> Freshness:
     """The condition of a league's data now."""
-    now = home.now()
-    season = lookup.season_on(session, league, league.day(now))
+    season = lookup.season_on(session, league, league.day(home.now()))
     if season is None:
         return Freshness(league)
+    data = _league_data(session, home, league, season)
+    if not any(match.has_result for match in data.matches) and data.earlier[0]:
+        data = data._replace(previous=_league_data(session, home, league, season - 1))
+    return judge(data, home.now())
+
+
+def _league_data(session: Session, home: Home, league: League, season: int) -> LeagueData:
+    now = home.now()
     listed = lookup.season_matches(session, league, season, now)
     rows = _downloads(session, home, league)
     firm = _firmness(session, league, season, listed, rows)
     suspended = journal.note(session, _suspension_note(league))
-    data = LeagueData(
+    current = league.season_of(league.day(now))
+    return LeagueData(
         league,
         season,
         home.regulations.rules(league.id, season),
@@ -44,11 +52,8 @@ def freshness(session: Session, home: Home, league: League) -> Freshness:
         earlier=[overview.match_days(session, league.id, season - back) for back in range(1, SEASONS_COMPARED + 1)],
         contact=_contact(rows, season, home.set_clock),
         last_suspended=dt.date.fromisoformat(suspended) if suspended else None,
-        unsure_names=journal.count_problems(
-            session, ProblemKind.UNSURE_NAME, league.id, league.season_of(league.day(now))
-        ),
+        unsure_names=journal.count_problems(session, ProblemKind.UNSURE_NAME, league.id, current),
     )
-    return judge(data, now)
 
 
 def note_suspensions(session: Session, states: Iterable[Freshness], now: dt.datetime) -> None:
@@ -123,6 +128,8 @@ def warning(state: Freshness, zone: ZoneInfo) -> str | None:
     if state.missing_season:
         label = state.league.season_label(state.missing_season)
         parts.append(f"No source has delivered {label}, which should have begun by now.")
+    if state.incomplete_season:
+        parts.append(f"The last results of {state.league.season_label(state.incomplete_season)} are missing.")
     if state.silent:
         since = f" since {full_date(state.silent_since.astimezone(zone))}" if state.silent_since else ""
         parts.append(f"No source has delivered its data{since}.")
