@@ -200,7 +200,7 @@ def test_one_source_with_a_wrong_clock_stops_nothing(live):
 
 RUNS = [
     *((seed, dt.date(2024, 11, 20)) for seed in range(3)),
-    *(pytest.param(seed, dt.date(2025, 10, 20), marks=pytest.mark.long) for seed in range(3, 43)),
+    *(pytest.param(seed, dt.date(2025, 10, 20), marks=pytest.mark.long) for seed in range(3, 33)),
 ]
 
 

@@ -58,6 +58,17 @@ def test_the_weeks_forecasts_are_those_of_the_fixture_list(top_five, real_data):
     assert fortnight[:39] == rows and len(fortnight) == 39 + 48
 
 
+def test_a_fixture_that_the_list_of_its_round_omits_is_unconfirmed(top_five):
+    rows = top_five.rows("forecasts", "--league", "england-2")
+    assert [row["home"] for row in rows if row["unconfirmed"]] == ["Bristol City", "Ipswich"]
+    assert not any(row["unconfirmed"] for row in top_five.rows("forecasts"))
+
+
+def test_the_spring_of_2020_is_a_suspension(top_five):
+    spring = Program(top_five.home, top_five.url, "2020-04-03T18:00Z", leagues=[*TOP_FIVE], first_season=2000)
+    assert spring("status", status=None).out.count("suspended: 2019/20") == len(TOP_FIVE)
+
+
 def test_openfootballs_wrong_scores_and_dates_do_not_win(top_five):
     def match(home, away):
         sql = "SELECT date, status, home_goals, away_goals FROM matches WHERE season = 2025 AND home = ? AND away = ?"
@@ -130,7 +141,7 @@ def test_football_data_orgs_real_files_double_nothing(top_five, real_data, tmp_p
 def test_openfootball_alone_runs_and_flags_its_late_results(mirror, tmp_path):
     leagues = ["england-1", "spain-1"]
     program = Program(tmp_path / "home", mirror.url, NOW, leagues=leagues, first_season=2019, off=["football_data_uk"])
-    program("run", "--once")
+    assert "out of date for spain-1" in program("run", "--once", status=1).err
     assert Counter(row["league"] for row in program.rows("table")) == dict.fromkeys(leagues, 20)
     assert {row["level"] for row in program.rows("forecasts")} == {"results"}
     assert program.rows("history", "Manchester United")[0]["season"] == 2019

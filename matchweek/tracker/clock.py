@@ -7,7 +7,7 @@ from matchweek.errors import MatchweekError
 from matchweek.football.freshness import CLOCK_TOLERANCE
 from matchweek.store import future
 from matchweek.store.backups import back_up
-from matchweek.tracker.home import Home
+from matchweek.tracker.home import BEFORE_CLOCK_REPAIR, Home
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ def forget_future(home: Home) -> None:
         if not future.has_records(session, now, today):
             return
     copy = back_up(
-        home.database, home.settings_file, home.backups / f"before-clock-repair-{home.now():%Y-%m-%d-%H%M%S}.db"
+        home.database, home.settings_file, home.backups / f"{BEFORE_CLOCK_REPAIR}{home.now():%Y-%m-%d-%H%M%S}.db"
     )
     with home.write() as session:
         future.delete_records(session, now, today)

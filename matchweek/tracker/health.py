@@ -178,6 +178,9 @@ def _report(home: Home) -> Iterator[Check]:
 def _email(session: Session, home: Home) -> Iterator[Check]:
     if home.settings.email is None or mailing.is_demo(session, home):
         return
+    if mailing.is_held_back(home):
+        yield Check(State.NOTE, "email", mailing.NOT_IN_REPLAYS)
+        return
     readers = mailing.readers(home.settings.email)
     issue, done = mailing.delivery_state(session, home)
     attempts = [done[reader] for reader in readers if reader in done]

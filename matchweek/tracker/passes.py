@@ -10,11 +10,11 @@ from matchweek.football.freshness import Freshness
 from matchweek.football.records import Source
 from matchweek.sources.http import ping
 from matchweek.store import clubs, journal
-from matchweek.store.database import StorageError
+from matchweek.store.database import LIVE, StorageError
 from matchweek.tracker import backtest, backups, clock, fetching, forecasts, mailing, models, publishing, races, rating
 from matchweek.tracker.clock import ClockCheck, WrongClockError
 from matchweek.tracker.freshness import freshness, note_suspensions, warning
-from matchweek.tracker.home import LIVE, Home
+from matchweek.tracker.home import Home
 from matchweek.tracker.providers import switched_on
 
 log = logging.getLogger(__name__)
