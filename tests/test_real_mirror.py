@@ -41,6 +41,12 @@ def test_no_club_or_match_is_there_twice(top_five):
     assert "Healthy" in top_five("status").out
 
 
+def test_a_first_run_takes_from_openfootball_only_what_adds_something(top_five):
+    # The current seasons, those with awarded matches, and the two that were cut short.
+    assert top_five.sql("SELECT count(*) FROM download WHERE source = 'openfootball'") == [(10 + 11 + 2,)]
+    assert top_five.sql("SELECT count(*) FROM matches WHERE status = 'awarded' AND season < 2025") == [(28,)]
+
+
 def test_the_weeks_forecasts_are_those_of_the_fixture_list(top_five, real_data):
     with (real_data / "web/football-data-uk/fixtures.csv").open(encoding="utf-8-sig") as file:
         listed = [row for row in csv.DictReader(file) if row["Div"] in TOP_FIVE.values()]

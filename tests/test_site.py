@@ -13,7 +13,7 @@ import pytest
 from matchweek.football.records import Source
 from matchweek.football.tables import Band
 from matchweek.predictor.outlook import Stake
-from matchweek.report import site
+from matchweek.report import folder, site
 from matchweek.report.edition import Chances
 from matchweek.report.stories import Stories, worth
 from matchweek.sources import football_data_org, invented
@@ -32,7 +32,7 @@ def exported(program, name):
 
 def test_every_file_can_be_reached_and_no_link_is_broken(published):
     reached = crawl(published.site)
-    assert reached == set(published.files()) - {".contents"}
+    assert reached == set(published.files()) - {folder.CONTENTS}
     assert sum(name.startswith("clubs/") for name in reached) == len(CLUBS)
 
 

@@ -30,6 +30,19 @@ TERMS = "public domain (CC0)"
 FIRST_SEASON = 2010
 # GitHub's limit on anonymous downloads of raw files, as its users report it.
 HOURLY_LIMIT = 60
+# The past seasons in which it marks a score as awarded, as of March 2026. football-data.co.uk lists those as played.
+SEASONS_WITH_AWARDS = {
+    "at.1": (2010, 2012),
+    "be.1": (2018,),
+    "ch.1": (2018,),
+    "de.1": (2024,),
+    "en.2": (2018,),
+    "es.2": (2018,),
+    "fr.1": (2016, 2024),
+    "fr.2": (2020,),
+    "it.1": (2016, 2020),
+    "it.2": (2018, 2020, 2024),
+}
 # A match from this round on that is dated before the opening rounds has the wrong year.
 LATER_ROUND, OPENING_ROUNDS = 10, 3
 

@@ -60,11 +60,13 @@ def is_old(file: Wanted, now: dt.datetime) -> bool:
 
 
 def _adds_something(home: Home, file: Wanted, known: DownloadRows) -> bool:
-    """Whether openfootball's file of a past season may have matches that football-data.co.uk has not delivered."""
+    """Whether openfootball's file of a past season may have anything that football-data.co.uk has not delivered."""
     league, season = file.league, file.season
     assert league and season
-    if league in home.followed and home.regulations.rules(league.id, season).promotion_playoff > 1:
-        return True  # only openfootball has the play-offs
+    rules = home.regulations.rules(league.id, season)
+    awards = season in openfootball.SEASONS_WITH_AWARDS.get(league.openfootball or "", ())
+    if awards or rules.curtailed or (league in home.followed and rules.promotion_playoff > 1):
+        return True  # only openfootball has play-offs, and says which matches were awarded or cancelled
     return not any(
         row.succeeded_at and season >= league.since if league.extra else row.final and row.season == season
         for row in known.values()
