@@ -10,9 +10,11 @@ from contextlib import closing, redirect_stderr, redirect_stdout
 from typing import NamedTuple
 
 from matchweek.cli.main import main
-from matchweek.tracker.fetching import fetch
+from matchweek.football.records import Source
+from matchweek.tracker.fetching import PROVIDERS, fetch, files_wanted
 from matchweek.tracker.home import Home
-from matchweek.tracker.rating import catch_up
+from matchweek.tracker.intake import take_in
+from matchweek.tracker.rating import catch_up, prepare
 
 
 class Result(NamedTuple):
@@ -80,9 +82,21 @@ class Program:
         path.write_bytes(text.encode() if isinstance(text, str) else text)
         return self("import", path, *options, status=status)
 
+    def download(self, path, text):
+        """Take in one file as a pass does after downloading it from this path, without asking for the others."""
+        source = Source.OPENFOOTBALL if path.startswith("openfootball") else Source.FOOTBALL_DATA_UK
+        home = self.opened()
+        provider = next(each for each in PROVIDERS if each.source is source)
+        (file,) = [each for each in files_wanted(home, provider) if each.path == path.partition("/")[2]]
+        with home.writing():
+            prepare(home)
+            with home.write() as session:
+                take_in(session, home, file.read(text.encode() if isinstance(text, str) else text))
+            catch_up(home)
+
     def state(self):
         """The matches and ratings, in a form that does not depend on ids."""
         matches = [{**row, "match_id": None} for row in self.rows("matches")]
         columns = [name for _, name, *_ in self.sql("PRAGMA table_info(ratings_history)") if not name.endswith("_id")]
-        history = self.sql(f"SELECT {', '.join(columns)} FROM ratings_history ORDER BY date, club, opponent")
+        history = self.sql(f"SELECT {', '.join(columns)} FROM ratings_history ORDER BY date, league, club, opponent")
         return {"matches": matches, "history": history, "ratings": self.rows("ratings")}

@@ -11,6 +11,7 @@ from tests.world import CLUBS, fixtures_csv, football_data_org_json, openfootbal
 SEASON = world.season(2023)
 GAME = SEASON[42]
 WEEK = dt.timedelta(weeks=1)
+RESULTS, SCHEDULE = world.season_path(2023), world.schedule_path(2023)
 
 
 def match(matchweek, game=GAME):
@@ -81,11 +82,11 @@ def test_an_awarded_match_counts_in_the_table_but_not_in_ratings(matchweek):
 
 
 def test_a_complete_copy_withdraws_a_vanished_match_which_returns_under_its_id(matchweek):
-    matchweek.load(results_csv(SEASON))
+    matchweek.download(RESULTS, results_csv(SEASON))
     before = matchweek.rows("matches")
-    matchweek.load(results_csv(without()))
+    matchweek.download(RESULTS, results_csv(without()))
     assert len(matchweek.rows("matches")) == 379
-    matchweek.load(results_csv(SEASON))
+    matchweek.download(RESULTS, results_csv(SEASON))
     assert matchweek.rows("matches") == before
 
 
@@ -110,13 +111,15 @@ def test_a_result_added_to_fill_a_gap_outlasts_the_copies_that_lack_it(matchweek
         results_csv(SEASON[100:]),
         results_csv(changed(home_goals="x")),
         results_csv(SEASON)[:-25],
+        results_csv([game for game in SEASON if not set(CLUBS[:3]) & set(game[1:3])]),
     ],
-    ids=["last rows cut", "every other row", "first rows cut", "a bad row", "cut within a row"],
+    ids=["last rows cut", "every other row", "first rows cut", "a bad row", "cut within a row", "three clubs gone"],
 )
 def test_a_short_or_damaged_copy_deletes_nothing(matchweek, copy):
-    matchweek.load(results_csv(SEASON))
+    matchweek.download(RESULTS, results_csv(SEASON))
     before = matchweek.state()
-    matchweek.load(copy)
+    matchweek.download(RESULTS, copy)
+    matchweek.download(RESULTS, copy)
     assert matchweek.state() == before
 
 
@@ -128,19 +131,19 @@ def test_an_old_schedule_does_not_undo_results(matchweek):
 
 
 def test_a_source_that_respells_every_club_doubles_nothing(matchweek):
-    matchweek.load(openfootball_json(SEASON, 2023, today=GAME.date, suffix=""))
-    matchweek.load(openfootball_json(SEASON, 2023, today=GAME.date + WEEK, suffix=" Town"))
+    matchweek.download(SCHEDULE, openfootball_json(SEASON, 2023, today=GAME.date, suffix=""))
+    matchweek.download(SCHEDULE, openfootball_json(SEASON, 2023, today=GAME.date + WEEK, suffix=" Town"))
     assert matchweek.sql("SELECT count(*) FROM claim") == [(380,)]
     assert len(matchweek.rows("matches")) == 380
 
 
 def test_a_fixture_list_keeps_past_fixtures_and_withdraws_a_called_off_one(matchweek):
     matchweek.now = f"{GAME.date - dt.timedelta(2)}T12:00Z"
-    matchweek.load(fixtures_csv(SEASON[30:40]))
-    matchweek.load(fixtures_csv(SEASON[40:50]))
-    matchweek.load(fixtures_csv(SEASON[40:42]))
+    matchweek.download(world.FIXTURES_PATH, fixtures_csv(SEASON[30:40]))
+    matchweek.download(world.FIXTURES_PATH, fixtures_csv(SEASON[40:50]))
+    matchweek.download(world.FIXTURES_PATH, fixtures_csv(SEASON[40:42]))
     assert len(matchweek.rows("matches")) == 20
-    matchweek.load(fixtures_csv(without(SEASON[40:50])))
+    matchweek.download(world.FIXTURES_PATH, fixtures_csv(without(SEASON[40:50])))
     assert len(matchweek.rows("matches")) == 19
 
 

@@ -119,7 +119,8 @@ def test_a_respelling_waits_until_the_list_of_clubs_is_complete(matchweek):
 def test_a_league_that_grows_loses_no_match(matchweek):
     matchweek.load(results_csv(world.season(2022)))
     opening = world.season(2023, (*CLUBS, "Uffcott", "Varley"))[:11]
-    matchweek.load(results_csv([game._replace(date=game.date + dt.timedelta(n % 4)) for n, game in enumerate(opening)]))
+    opening = [game._replace(date=game.date + dt.timedelta(n % 4)) for n, game in enumerate(opening)]
+    matchweek.download(world.season_path(2023), results_csv(opening))
     assert list(played(matchweek).values()) == [1] * 22
 
 

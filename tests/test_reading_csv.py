@@ -12,6 +12,7 @@ from matchweek.football.records import NO_PRICES, Listing, Prices, Source, Statu
 from matchweek.sources import files
 from matchweek.sources.dates import DateOrder
 from matchweek.sources.document import MAX_FILE_BYTES
+from matchweek.sources.match_table import ReadOptions
 
 TODAY = dt.date(2026, 2, 12)
 CLEAN = """Div,Date,Time,HomeTeam,AwayTeam,FTHG,FTAG,FTR,HxG,AxG,HS,AS,B365H,B365D,B365A,AvgH,AvgD,AvgA,Avg>2.5,Avg<2.5,AvgCH,AvgCD,AvgCA
@@ -24,7 +25,7 @@ DATE = re.compile(r"(\d\d)/(\d\d)/(\d{4})")
 
 def read(text, name="season.csv", league=None, order=None):
     raw = text.encode() if isinstance(text, str) else text
-    return files.read(raw, name, TODAY, league and find_league(league), order)
+    return files.read(raw, name, ReadOptions(TODAY, league and find_league(league), order=order))
 
 
 def claims(text, **options):
@@ -68,6 +69,13 @@ SAVED = {
     "dotted dates": written("%d.%m.%Y"),
     "short years": written("%d/%m/%y"),
     "month names": written("%d-%b-%y"),
+    "weekdays": written("%a %d %b %Y"),
+    "weekdays before the month": written("%a %b %d %Y"),
+    "long weekdays": written('"%A, %d %B %Y"'),
+    "foreign weekdays": written("Sa. %d.%m.%Y"),
+    "short years first": written("%y-%m-%d"),
+    "short years first with slashes": written("%y/%m/%d"),
+    "short years last with dashes": written("%d-%m-%y"),
     "american month names": written('"%B %d, %Y"'),
     "month first": written("%m/%d/%Y"),
     "serial dates": CLEAN.replace("23/08/2025", "45892").replace("24/08/2025", "45893").replace("01/11/2025", "45962"),
@@ -91,6 +99,8 @@ def test_a_file_as_a_spreadsheet_saves_it_reads_the_same(saved):
     ("dates", "cause"),
     [
         (("09/10/2025", "11/10/2025", "12/11/2025"), "could be day-first or month-first: 09/10/2025 is 09 October or"),
+        (("9/2/2023", "12/2/2023"), "could be day-first or month-first"),
+        (("23-08-11",), "could begin or end with the year: 23-08-11 is in 2023 or in 2011"),
         (("10/04/2025", "10/05/2025"), "could be day-first or month-first"),
         (("25/08/2025", "26/08/2025", "09/20/2025", "09/21/2025"), "mix day-first"),
         (("2025-01-09", "2025-02-09", "2025-04-10", "23/08/2025", "24/08/2025"), "swapped their days and months"),
@@ -118,6 +128,12 @@ def test_a_round_that_only_makes_sense_day_first_is_read_so(dates, first):
     ("old", "new", "cause"),
     [
         ("24/08/2025", "31/02/2025", "'31/02/2025' is not a day-first date"),
+        ("24/08/2025", "31/12/9999", "'31/12/9999' is not a day-first date"),
+        ("24/08/2025", "24/08/1023", "'24/08/1023' is not a day-first date"),
+        ("24/08/2025", "0001-01-01", "'0001-01-01' is not a date"),
+        ("24/08/2025", "Mon 24 Aug 2025", "'Mon 24 Aug 2025' is not a date"),
+        ("Seewald,0,0", "Seewald,1_0,0", "'1_0' is not a number of goals"),
+        ("Seewald,0,0", "Seewald,1e1,0", "'1e1' is not a number of goals"),
         ("24/08/2025", "", "the date is missing"),
         ("Seewald,0,0", "Seewald,x,0", "'x' is not a number of goals"),
         ("Seewald,0,0", "Seewald,-1,0", "'-1' is not a number of goals"),
@@ -198,8 +214,8 @@ def test_a_file_without_a_division_takes_it_from_the_option_or_its_name():
         ("<!DOCTYPE html><html>503</html>", {}, "HTML page"),
         ("", {}, "empty"),
         (CLEAN.splitlines()[0], {}, "lists no match"),
-        ("a,b\n1,2\n", {}, "Date, HomeTeam and AwayTeam"),
-        (CLEAN.replace("FTAG", "Goals"), {}, "FTHG and FTAG"),
+        ("a,b\n1,2\n", {}, "which column is the date or the home. Its columns are 'a', 'b'"),
+        (CLEAN.replace("FTAG", "Goals"), {}, "which column is the away_goals"),
         (dated(*["23/08/2025"] * 51), {}, "the limits are 2,000 and 100"),
     ],
 )

@@ -208,7 +208,7 @@ def test_a_bad_row_is_named_and_the_others_are_kept(row, cause):
         (PLAIN.replace(",80", ",7.5"), "scale of 1 to 100"),
         (PLAIN.partition("\n")[0], "lists no player"),
         (PLAIN.rpartition("2023")[0], "no squad in it can be read"),
-        (PLAIN + "\n" * 200_001, "limit of 200,000 lines"),
+        (PLAIN + "\n" * 1_100_001, "limit of 1,100,000 lines"),
     ],
     ids=range(7),
 )

@@ -17,6 +17,8 @@ from matchweek.football.register import Register, Role
 from matchweek.football.resolving import resolve_season
 from matchweek.football.rules import Regulations
 from matchweek.sources import files
+from matchweek.sources.match_table import ReadOptions
+from tests import world
 from tests.program import Program
 
 TODAY = dt.date(2026, 6, 1)
@@ -34,7 +36,7 @@ def test_every_file_is_read_linked_and_resolved_with_no_match_lost(site):
     for path in sorted([*site.glob("mmz4281/*/*.csv"), *catalogued]):
         raw = path.read_bytes()
         matches = 0
-        for listing, claims in files.read(raw, str(path), TODAY, None, None).claims.items():
+        for listing, claims in files.read(raw, str(path), ReadOptions(TODAY)).claims.items():
             key, rules = listing[1:3], regulations.rules(*listing[1:3])
             register = Register(find_league(listing.league).country, [])
             roster = link_season(*key, {listing: claims}, register, [], regulations)
@@ -55,21 +57,51 @@ def test_a_file_reads_the_same_after_a_spreadsheet_has_saved_it(site, name):
         row[:] = [cell.replace(".", ",") if re.fullmatch(r"-?[\d.]+", cell) else cell for cell in row]
     saved = io.StringIO()
     csv.writer(saved, delimiter=";").writerows([["My results"], [], [cell.upper() for cell in header], [""] * 9, *rows])
-    expected = files.read(raw, "a.csv", TODAY, None, None).claims
-    assert files.read(saved.getvalue().encode("cp1252"), "b.csv", TODAY, None, None).claims == expected
+    expected = files.read(raw, "a.csv", ReadOptions(TODAY)).claims
+    assert files.read(saved.getvalue().encode("cp1252"), "b.csv", ReadOptions(TODAY)).claims == expected
 
 
-@pytest.mark.parametrize("pair", ["D1_2425_score_union_bochum", "E0_0203_name_middlesboro", "fixtures_date_typo_2016"])
-def test_a_revised_file_ends_as_a_clean_import_of_it(matchweek, real_data, tmp_path, pair):
+@pytest.mark.parametrize(
+    ("pair", "path"),
+    [
+        ("D1_2425_score_union_bochum", world.season_path(2024, "D1")),
+        ("E0_0203_name_middlesboro", world.season_path(2002)),
+        ("fixtures_date_typo_2016", world.FIXTURES_PATH),
+    ],
+)
+def test_a_revised_file_ends_as_a_clean_import_of_it(matchweek, real_data, tmp_path, pair, path):
     before, after = (real_data / "revisions" / pair / f"{name}.csv" for name in ("before", "after"))
-    clean = Program(tmp_path / "clean")
+    clean, importer = Program(tmp_path / "clean"), Program(tmp_path / "importer")
     clean("import", after)
-    matchweek("import", before)
+    matchweek.configure(leagues=["england-1", "germany-1"], first_season=2002)
+    matchweek.download(path, before.read_bytes())
     assert matchweek.state() != clean.state()
-    matchweek("import", after)
+    matchweek.download(path, after.read_bytes())
     assert matchweek.state() == clean.state()
-    matchweek("rebuild")
-    assert matchweek.state() == clean.state()
+    importer("import", before, after)
+    assert importer.state()["matches"] == clean.state()["matches"]
+    importer("imports", "undo", 1)
+    assert importer.state() == clean.state()
+
+
+def test_other_sites_exports_agree_with_the_source_and_change_nothing(matchweek, site, real_data, tmp_path):
+    exports = [next(real_data.glob(f"layouts/{name}")) for name in ("engsoccerdata_belgium*", "*epl-2023.csv")]
+    alone = Program(tmp_path / "alone")
+    assert "Read 568 results and 124 fixtures" in alone("import", *exports).out
+    matchweek("import", site / "mmz4281/2425/B1.csv", site / "mmz4281/2324/E0.csv")
+    before = matchweek.state()
+    said = matchweek("import", *exports).out
+    assert "Spurs as Tottenham" in said and "Nothing in them was new" in said and "stays" not in said
+    assert matchweek.state() == before
+
+    def kickoffs(program):
+        played = [row for row in program.rows("matches", "--league", "E0") if row["date"] < "2024-02"]
+        return sorted((row["kickoff"], row["home_goals"], row["away_goals"]) for row in played)
+
+    assert kickoffs(alone) == kickoffs(matchweek)
+    assert {row["played"] for row in alone.rows("table", "--league", "B1")} == {30}
+    cup = next(real_data.glob("layouts/*champions-league*"))
+    assert "would have 36 clubs" in alone("import", cup, "--league", "E0", status=1).err
 
 
 def test_a_misserved_file_changes_nothing(matchweek, server, real_data):

@@ -111,7 +111,11 @@ def test_importing_again_changes_nothing_or_replaces_that_squad_alone(matchweek)
     matchweek.load(plain_csv({"Alderby": 81}))
     matchweek.load(plain_csv({"Birchmoor": 50}).rpartition("2023")[0], status=1)
     assert strengths(matchweek, DAY) == {"Alderby": 81, "Birchmoor": 70}
-    assert matchweek.sql("SELECT count(*) FROM squad_player") == [(22,)]
+    assert len(matchweek.rows("squads")) == 2
+    matchweek("imports", "undo", matchweek.rows("imports")[-1]["id"])
+    assert strengths(matchweek, DAY) == {"Alderby": 80, "Birchmoor": 70}
+    matchweek("imports", "undo", "2-3")
+    assert matchweek.rows("squads") == [] and matchweek.sql("SELECT count(*) FROM squad_player") == [(0,)]
 
 
 def test_the_user_settles_a_doubt_and_it_outlasts_a_merge_and_a_rebuild(matchweek):

@@ -1,59 +1,20 @@
-"""Commands that bring data in, or put it right."""
+"""Commands that put the data right."""
 
 import datetime as dt
-import sys
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from matchweek.cli.options import Format, FormatOption, LeagueOption, LeaguesOption, SeasonOption, home_of
 from matchweek.cli.output import show
-from matchweek.football.leagues import find_league, parse_day
-from matchweek.football.records import Problem
-from matchweek.sources.dates import DateOrder
+from matchweek.football.leagues import parse_day
 from matchweek.tracker.logs import printable
-
-PROBLEMS_SHOWN = 200
 
 app = typer.Typer()
 clubs_app = typer.Typer()
 app.add_typer(clubs_app, name="clubs")
 
 Name = Annotated[str, typer.Argument(help="Any spelling of the club.")]
-
-
-def _report(label: str, problems: Sequence[Problem]) -> None:
-    for problem in problems[:PROBLEMS_SHOWN]:
-        print(f"{label}: {printable(str(problem))}", file=sys.stderr)
-    if len(problems) > PROBLEMS_SHOWN:
-        print(f"{label}: and {len(problems) - PROBLEMS_SHOWN:,} more", file=sys.stderr)
-
-
-@app.command("import")
-def import_(
-    context: typer.Context,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, zip archives or folders.")],
-    league: LeagueOption = None,
-    dates: Annotated[DateOrder | None, typer.Option(help="For a file whose dates could be either.")] = None,
-) -> None:
-    """Read files of matches or players in any source's format, and update the ratings."""
-    from matchweek.report.wording import counted, listed
-    from matchweek.tracker.importing import import_paths
-
-    imported = import_paths(home_of(context), paths, find_league(league) if league else None, dates)
-    _report("skipped", imported.skipped)
-    _report("warning", imported.set_aside)
-    _report("error", imported.refused)
-    if imported.files:
-        changed = sorted(imported.changed) + ["the player data"] * imported.players.changed
-        news = f"Updated {', '.join(changed)}." if changed else "Nothing in them was new."
-        has_matches = imported.results or imported.fixtures
-        counts = {"results": imported.results, "fixtures": imported.fixtures} if has_matches else {}
-        read = listed([f"{count:,} {what}" for what, count in (counts | imported.players.counts).items()])
-        print(f"Read {read} from {counted(imported.files, 'file')}. {news}")
-    raise typer.Exit(bool(imported.refused) or not imported.files)
 
 
 @app.command()

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from matchweek.cli import data, papers, queries, report, running, scores, seasons, squads
+from matchweek.cli import data, importing, papers, queries, report, running, scores, seasons, squads
 from matchweek.errors import MatchweekError, UsageError
 from matchweek.football.leagues import parse_instant
 from matchweek.tracker.logs import printable, start_logging
@@ -20,7 +20,7 @@ from matchweek.tracker.process import set_up_process
 GLOBAL_OPTIONS = ("--home", "--now")
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for commands in (running, report, queries, seasons, scores, data, squads, papers):
+for commands in (running, report, queries, seasons, scores, importing, data, squads, papers):
     app.add_typer(commands.app)
 
 

@@ -10,6 +10,7 @@ from importlib.resources import files
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from matchweek.decoding import WESTERN_CODE_PAGE
 from matchweek.errors import UsageError
 from matchweek.football.names import fold
 from matchweek.football.records import MATCH_LENGTH, Match
@@ -27,6 +28,7 @@ class League:
     football_data_uk: str  # the division's code, or the country's for an extra league
     since: int  # the first season that football-data.co.uk has
     extra: bool = False  # one of football-data.co.uk's leagues with all seasons in one file
+    code_page: str = WESTERN_CODE_PAGE  # in which Windows saves its clubs' names
     calendar_year: bool = False
     invented: bool = False  # exists only in the demo
     late_finish: dict[str, dt.date] = field(default_factory=dict)  # seasons that ran past June
@@ -72,6 +74,8 @@ class League:
 
     def could_hold(self, season: int, day: dt.date) -> bool:
         """Whether a match of `season` could be on `day`, allowing for an early start or an overrun."""
+        if season not in YEARS:
+            return False
         if self.calendar_year:
             return dt.date(season, 1, 1) <= day <= dt.date(season + 1, 1, 31)
         return dt.date(season, 6, 15) <= day <= dt.date(season + 1, 8, 31)

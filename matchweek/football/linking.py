@@ -1,15 +1,20 @@
 """Which names in one league season are the same club, from the strongest evidence to the weakest."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
+from types import MappingProxyType
+from typing import NamedTuple
 
 from matchweek.football.leagues import tier_of
 from matchweek.football.names import alike, fold, same_words
-from matchweek.football.records import Claim, Listing, Source
+from matchweek.football.records import Claim, Listing, SeasonClaims, Source
 from matchweek.football.register import Entry, Register, Role, Roster
-from matchweek.football.rules import Regulations
-from matchweek.football.sides import Side, Sides
+from matchweek.football.removals import ListedClubs, with_removals
+from matchweek.football.revising import names_in, revise
+from matchweek.football.rules import Regulations, Rules
+from matchweek.football.sides import Side, Sides, weight
 
 # After this many rounds two different clubs have nearly always played on one day or shared a host.
 SETTLED_ROUNDS = 4
@@ -22,16 +27,53 @@ Pairs = Iterable[tuple[Side, Side]]
 def link_season(
     league: str,
     season: int,
-    claims: Mapping[Listing, Sequence[Claim]],
+    claims: SeasonClaims,
     register: Register,
     last_season: Sequence[Roster],
     regulations: Regulations,
+    listed_clubs: ListedClubs = MappingProxyType({}),
 ) -> Roster:
     """The clubs of a league season. `register` knows the earlier seasons, and `last_season` has each tier's roster."""
-    sourced = {listing: listed for listing, listed in claims.items() if listing.source is not Source.USER}
-    linker = _Linker(league, season, sourced, register, regulations)
+    linker = _Linker(
+        league, season, _joined_by_spelling(claims, regulations.rules(league, season)), register, regulations
+    )
     linker.link()
-    return linker.roster(last_season)
+    return with_removals(linker.roster(last_season), claims, listed_clubs)
+
+
+def _joined_by_spelling(claims: SeasonClaims, rules: Rules) -> dict[Listing, Sequence[Claim]]:
+    """One listing for each way in which a source's downloads and imports spell the clubs.
+
+    Linking takes a listing for one consistent list, which a season imported round by round is only as a whole. A
+    source's listings are numbered from 0: the one with its downloads first, and then by size and by recency.
+    """
+    groups: dict[Listing, list[_Spelt]] = defaultdict(list)
+    for recency, (listing, listed) in enumerate(claims.items()):
+        if listing.source is Source.USER:
+            continue
+        names, downloaded = names_in(listed), not listing.batch
+        of_source = groups[listing._replace(batch=0)]
+        narrower = [each for each in of_source if each.names <= names]
+        for older in narrower or [each for each in of_source if names <= each.names][:1]:
+            of_source.remove(older)
+            listed = revise(older.claims, listed, rules, whole=False).claims
+            downloaded |= older.downloaded
+        of_source.append(_Spelt(downloaded, len(listed), recency, names_in(listed), listed))
+    return {
+        listing._replace(batch=number): each.claims
+        for listing, of_source in groups.items()
+        for number, each in enumerate(sorted(of_source, reverse=True))
+    }
+
+
+class _Spelt(NamedTuple):
+    """Claims that spell the clubs in one way. The greatest counts most."""
+
+    downloaded: bool
+    size: int
+    recency: int
+    names: set[str]
+    claims: Sequence[Claim]
 
 
 class _Linker:
@@ -39,7 +81,7 @@ class _Linker:
         self,
         league: str,
         season: int,
-        claims: Mapping[Listing, Sequence[Claim]],
+        claims: SeasonClaims,
         register: Register,
         regulations: Regulations,
     ) -> None:
@@ -52,7 +94,7 @@ class _Linker:
         for listing, listed in claims.items():
             by_date = sorted(listed, key=lambda claim: claim.date)
             between_visitors = _between_late_names(by_date, int(NEARLY_OVER * full))
-            self.visitors.update(fold(name) for claim in between_visitors for name in (claim.home, claim.away))
+            self.visitors |= names_in(between_visitors)
             if len(days := [claim.date for claim in by_date if claim not in between_visitors]) > full:
                 self.last_table_day[listing] = days[full - 1].toordinal()
 
@@ -152,9 +194,9 @@ class _Linker:
             held += [side for side in self._contenders() if best not in side.outings]
         return {side: [_spellings(rival)[0] for rival in doubts.get(side, ())] for side in held}
 
-    def _attestation(self, side: Side) -> tuple[int, bool, bool, int]:
-        trust, rolling = side.best_listing.rank
-        return -trust, not rolling, self._seen(side), len(side.outings[side.best_listing])
+    def _attestation(self, side: Side) -> tuple[int, bool, int, bool, int]:
+        trust, rolling, number = weight(side.best_listing)
+        return -trust, not rolling, -number, self._seen(side), len(side.outings[side.best_listing])
 
     def _expected(self, last_season: Sequence[Roster], members: Sequence[Side]) -> list[Entry]:
         """Clubs that last season's tables could have sent to this league, and that are not in it."""
@@ -195,13 +237,13 @@ class _Linker:
 
 def _between_late_names(by_date: Sequence[Claim], early: int) -> list[Claim]:
     """The matches between two names of which neither appears in the season's first `early` matches."""
-    regulars = {fold(name) for claim in by_date[:early] for name in (claim.home, claim.away)}
+    regulars = names_in(by_date[:early])
     return [claim for claim in by_date[early:] if fold(claim.home) not in regulars and fold(claim.away) not in regulars]
 
 
-def _naming_rank(listing: Listing) -> tuple[int, bool]:
+def _naming_rank(listing: Listing) -> tuple[int, bool, int]:
     """football-data.co.uk names the clubs, so that adding a token for a more trusted source renames none."""
-    return (0, listing.rolling) if listing.source is Source.FOOTBALL_DATA_UK else listing.rank
+    return (0, listing.rolling, listing.batch) if listing.source is Source.FOOTBALL_DATA_UK else weight(listing)
 
 
 def _spellings(side: Side) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """The records that every layer shares."""
 
 import datetime as dt
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -16,9 +17,12 @@ class Source(StrEnum):
     FOOTBALL_DATA_UK = "football-data.co.uk"
     OPENFOOTBALL = "openfootball"
     KAGGLE = "kaggle"
+    OTHER = "other"  # an imported file in none of the sources' formats
 
 
 _TRUST = {source: rank for rank, source in enumerate(Source)}
+# These have plausible but wrong scores and dates, so a better source's silence counts against them.
+PROVISIONAL = frozenset({Source.OPENFOOTBALL, Source.KAGGLE})
 
 
 class Status(StrEnum):
@@ -49,6 +53,15 @@ class Stats(NamedTuple):
     home_xg: float | None = None
     away_xg: float | None = None
 
+    def switched(self) -> "Stats":
+        """These figures with home and away exchanged."""
+        return Stats._make(getattr(self, _OTHER_SIDE[name]) for name in self._fields)
+
+
+_OTHER_SIDE = {
+    name: name.replace("home", "away") if "home" in name else name.replace("away", "home") for name in Stats._fields
+}
+
 
 class Prices(NamedTuple):
     """Decimal odds, margin included. The three outcomes are known together, and so are over and under 2.5 goals."""
@@ -58,6 +71,10 @@ class Prices(NamedTuple):
     away: float | None = None
     over: float | None = None
     under: float | None = None
+
+    def switched(self) -> "Prices":
+        """These odds with home and away exchanged."""
+        return self._replace(home=self.away, away=self.home)
 
 
 NO_STATS = Stats()
@@ -79,25 +96,47 @@ class Claim(NamedTuple):
     odds: Prices = NO_PRICES
     bet365: Prices = NO_PRICES
     closing: Prices = NO_PRICES
-    supplement: bool = False  # a result that the user imported with a few others, to fill a gap in the source
+    bookmakers: int | None = None  # how many single ones `odds` is the mean of; None where the source gave an average
 
     @property
     def has_result(self) -> bool:
         return self.home_goals is not None
 
+    @property
+    def goals(self) -> tuple[int | None, int | None]:
+        return self.home_goals, self.away_goals
+
+    def switched(self) -> "Claim":
+        """The same match with the other club at home."""
+        return self._replace(
+            home=self.away,
+            away=self.home,
+            home_goals=self.away_goals,
+            away_goals=self.home_goals,
+            stats=self.stats.switched(),
+            odds=self.odds.switched(),
+            bet365=self.bet365.switched(),
+            closing=self.closing.switched(),
+        )
+
 
 class Listing(NamedTuple):
-    """One source's list of one league season's matches."""
+    """One source's list of one league season's matches, as downloaded or as one import gave it."""
 
     source: Source
     league: str
     season: int
     rolling: bool = False  # a list of the next round only, such as fixtures.csv
+    batch: int = 0  # 0 for the source's downloads, or else the number of an import
 
     @property
     def rank(self) -> tuple[int, bool]:
-        """Sorts the most trusted listing first."""
+        """Sorts the most trusted source first."""
         return _TRUST[self.source], self.rolling
+
+
+# A league season's claims, from the listing that was stored first to the latest.
+SeasonClaims = Mapping[Listing, Sequence[Claim]]
 
 
 class Problem(NamedTuple):

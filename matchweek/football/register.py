@@ -17,6 +17,7 @@ class Role(StrEnum):
     MEMBER = "member"
     GUEST = "guest"  # from another tier, here for a play-off
     HELD = "held"  # may be a member under another name; its matches wait
+    REMOVED = "removed"  # taken out of the season by a source, as an expelled club is; its matches do not count
 
 
 class Entry(NamedTuple):

@@ -1,7 +1,9 @@
-"""What a new copy of a listing does to the claims held from the last one."""
+"""What a new download of a listing does to the claims held from the last one."""
 
 import datetime as dt
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from matchweek.football.names import fold
 from matchweek.football.records import Claim, Listing
@@ -11,38 +13,54 @@ from matchweek.football.rules import Rules
 COMPLETE_SHARE = 0.9
 # Where a pairing recurs, its meetings are further apart than a corrected date moves.
 REDATING_DAYS = 6
+# Two clubs withdrew from Turkey's league in 2023. A copy that lacks more is a damaged copy.
+MOST_REMOVED = 2
+# A club whose only result is gone has lost a mistaken row; one that loses this many has been removed.
+REMOVED_RESULTS = 2
 
 
-def as_imported(claims: Sequence[Claim], rules: Rules) -> list[Claim]:
-    """Mark the results of a list so short that a copy of the season without them would still pass for complete."""
-    if len(claims) > (1 - COMPLETE_SHARE) * rules.table_matches(rules.clubs):
-        return list(claims)
-    return [claim._replace(supplement=claim.has_result) for claim in claims]
+class Revision(NamedTuple):
+    claims: list[Claim]  # to hold now
+    complete: bool  # the copy lists the season so far, except perhaps a removed club
 
 
-def revise(held: Sequence[Claim], fresh: Sequence[Claim], rules: Rules, *, whole: bool) -> list[Claim]:
-    """The claims to hold now. Only a complete copy withdraws any; `whole` is false if rows of it were unreadable."""
+def names_in(claims: Iterable[Claim]) -> set[str]:
+    """The folded names of the clubs in these claims."""
+    return set(map(fold, {name for claim in claims for name in (claim.home, claim.away)}))
+
+
+def revise(held: Sequence[Claim], fresh: Sequence[Claim], rules: Rules, *, whole: bool) -> Revision:
+    """The claims to hold now. Only a complete copy withdraws any; `whole` is false if rows of it were unreadable.
+
+    The claims about a club that the copy lacks altogether are kept: `removals.py` decides whether they still count.
+    """
     results = [claim for claim in held if claim.has_result]
     fresh_results = [claim for claim in fresh if claim.has_result]
-    unplayed = [claim for claim in fresh if not claim.has_result]
-    unrestated = _vanished(results, fresh_results, rules)
-    # The source never made these claims, so its silence does not take them back.
-    if added := [claim for claim in unrestated if claim.supplement]:
-        others = [claim for claim in held if claim not in added]
-        return [*revise(others, [*fresh_results, *_vanished(unplayed, added, rules)], rules, whole=whole), *added]
     vanished = _vanished(held, fresh, rules)
+    absent = _absent_clubs(vanished, fresh)
+    of_absent = [claim for claim in vanished if not absent.isdisjoint(_pairing(claim))]
+    withdrawn = [claim for claim in vanished if absent.isdisjoint(_pairing(claim))]
     last_result = max((claim.date for claim in fresh_results), default=None)
-    cut_short = any(claim.has_result and (last_result is None or claim.date >= last_result) for claim in vanished)
+    cut_short = any(claim.has_result and (last_result is None or claim.date >= last_result) for claim in withdrawn)
     if (
         whole
         and not cut_short
-        and len(vanished) <= (1 - COMPLETE_SHARE) * len(held)
-        and len(fresh_results) >= COMPLETE_SHARE * len(results)
+        and len(withdrawn) <= (1 - COMPLETE_SHARE) * len(held)
+        and len(fresh_results) >= COMPLETE_SHARE * (len(results) - sum(claim.has_result for claim in of_absent))
     ):
-        return list(fresh)
+        return Revision([*fresh, *of_absent], complete=True)
     # An old or partial copy may still list as a fixture what has since been played.
-    lost = [claim for claim in unrestated if claim not in vanished]
-    return [*fresh_results, *_vanished(unplayed, lost, rules), *lost, *vanished]
+    gone = set(vanished)
+    lost = [claim for claim in _vanished(results, fresh_results, rules) if claim not in gone]
+    unplayed = [claim for claim in fresh if not claim.has_result]
+    return Revision([*fresh_results, *_vanished(unplayed, lost, rules), *lost, *vanished], complete=False)
+
+
+def _absent_clubs(vanished: Sequence[Claim], fresh: Sequence[Claim]) -> set[str]:
+    """The folded names that have lost every match, unless they are so many that the copy must be damaged."""
+    lost = Counter(name for claim in vanished if claim.has_result for name in _pairing(claim))
+    absent = {name for name, count in lost.items() if count >= REMOVED_RESULTS} - names_in(fresh if lost else ())
+    return absent if len(absent) <= MOST_REMOVED else set()
 
 
 def revise_rolling(
@@ -69,7 +87,7 @@ def _pairing(claim: Claim) -> tuple[str, str]:
 
 
 def _vanished(held: Sequence[Claim], fresh: Sequence[Claim], rules: Rules) -> list[Claim]:
-    """The held claims that no fresh one restates, whether with another date, score or spelling."""
+    """The held claims that no fresh one restates, whether with another date, score, ground or spelling."""
     if not held:
         return []
     by_pairing: dict[tuple[str, str], list[Claim]] = {}
@@ -77,7 +95,7 @@ def _vanished(held: Sequence[Claim], fresh: Sequence[Claim], rules: Rules) -> li
         by_pairing.setdefault(_pairing(claim), []).append(claim)
     # A club plays once a day, so one name in common is enough to know a match whose other club was respelt.
     appearances = {(claim.date, venue, name) for claim in fresh for venue, name in enumerate(_pairing(claim))}
-    held_names = {name for claim in held for name in _pairing(claim)}
+    held_names = names_in(held)
     fresh_names = {name for pairing in by_pairing for name in pairing}
     # Where both clubs were respelt, only a list of several rounds can tell that from a list of other matches.
     several_rounds = len(fresh) >= max(2 * len(fresh_names), COMPLETE_SHARE * len(held))
@@ -85,12 +103,16 @@ def _vanished(held: Sequence[Claim], fresh: Sequence[Claim], rules: Rules) -> li
         (claim.date, claim.home_goals, claim.away_goals) for claim in fresh if held_names.isdisjoint(_pairing(claim))
     }
 
+    held_meetings = Counter(map(_pairing, held))
+
     def restated(claim: Claim) -> bool:
-        for other in by_pairing.get(_pairing(claim), ()):
-            once = rules.most_home_meetings == 1 and other.playoff == claim.playoff
+        pairing = _pairing(claim)
+        for other in by_pairing.get(pairing, ()):
+            once = rules.most_home_meetings == held_meetings[pairing] == 1 and other.playoff == claim.playoff
             if once or not claim.has_result or abs((other.date - claim.date).days) <= REDATING_DAYS:
                 return True
-        pairing = _pairing(claim)
+        if any(other.date == claim.date for other in by_pairing.get(pairing[::-1], ())):
+            return True
         if not held_names.issuperset(fresh_names) and any(
             (claim.date, venue, name) in appearances for venue, name in enumerate(pairing)
         ):

@@ -31,6 +31,11 @@ class Outing(NamedTuple):
         return self.score[0] is not None
 
 
+def weight(listing: Listing) -> tuple[int, bool, int]:
+    """Sorts first the listing that counts most in linking."""
+    return *listing.rank, listing.batch
+
+
 @dataclass(eq=False)
 class Side:
     """Names taken to be one club, and its matches in each listing."""
@@ -41,7 +46,7 @@ class Side:
 
     @property
     def best_listing(self) -> Listing:
-        return min(self.outings, key=lambda listing: listing.rank)
+        return min(self.outings, key=weight)
 
     def all_outings(self) -> Iterator[Outing]:
         for outings in self.outings.values():
@@ -52,7 +57,7 @@ class Sides:
     def __init__(self, claims: Mapping[Listing, Sequence[Claim]], register: Register, rules: Rules) -> None:
         self._register = register
         self._rules = rules
-        self.listings = sorted((listing for listing in claims if claims[listing]), key=lambda listing: listing.rank)
+        self.listings = sorted((listing for listing in claims if claims[listing]), key=weight)
         by_key: dict[str, Side] = {}
         for listing in self.listings:
             for claim in claims[listing]:
@@ -145,9 +150,9 @@ class Sides:
                 yield listing, other, strangers
 
     def _same_match(self, first: Outing, second: Outing, days: int) -> bool:
+        """Whether two outings are against one opponent within `days`. On one day the grounds need not agree."""
         return (
-            abs(first.day - second.day) <= days
-            and first.at_home == second.at_home
+            abs(first.day - second.day) <= (days if first.at_home == second.at_home else 0)
             and self._by_key[first.opponent] is self._by_key[second.opponent]
         )
 

@@ -75,6 +75,7 @@ class Campaign:
     matches: Sequence[Match]  # without play-offs; awarded scores are in place
     deducted: Mapping[int, int] = field(default_factory=dict)
     stopped: bool = False  # curtailed, and its last match has been played
+    removed: Sequence[int] = ()  # clubs that a source has taken out of the season, with all their matches
     # What was settled off the table once the season was over.
     order: Sequence[int] = ()
     placed_last: Sequence[int] = ()

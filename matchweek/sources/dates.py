@@ -1,4 +1,4 @@
-"""Dates and clock times as spreadsheets write them, never guessing between day and month."""
+"""Dates as people and spreadsheets write them, never guessing between day, month and year."""
 
 import datetime as dt
 import re
@@ -7,45 +7,184 @@ from enum import StrEnum
 from functools import lru_cache
 
 from matchweek.errors import UnreadableError
+from matchweek.football.leagues import YEARS
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_TIME = r"(?:[ T]+\d{1,2}:\d\d.*)?"
-_YEAR_LAST = re.compile(rf"(\d{{1,2}})[-/. ]+(\d{{1,2}})[-/. ]+(\d{{4}}|\d\d){_TIME}")
-_YEAR_FIRST = re.compile(rf"(\d{{4}})(?:[-/.](\d{{1,2}})[-/.](\d{{1,2}})|(\d\d)(\d\d)){_TIME}")
-_NAMED = re.compile(
-    rf"(?:[a-z]+day,? )?(?:(\d{{1,2}})\w*[-/. ]+([a-z]{{3,9}})|([a-z]{{3,9}})\.? (\d{{1,2}})\w*)"
-    rf"[-/., ]+(\d{{4}}|\d\d){_TIME}"
-)
-_CLOCK = re.compile(r"(?:[-\d]{10}[ t])?(\d{1,2})[:.h](\d\d)(?::\d\d(?:\.\d+)?)?\s*([ap]m)?")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_MONTH = rf"(?P<name>{'|'.join(MONTHS)})[a-z]*\.?"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+# Each may follow a weekday in any language, and be followed by a time or a remark.
+_FORMS = [
+    re.compile(rf"(?:(?P<weekday>[^\W\d]{{2,10}})[.,]* *)??{form}(?P<rest>(?:[\s,(]|t(?=\d)).*)?", re.I | re.S)
+    for form in (
+        r"(?P<first>\d{1,2})[-/. ]+(?P<second>\d{1,2})[-/. ]+(?P<third>\d{4}|\d\d?)",
+        r"(?P<year>\d{4})[-/. ]+(?P<month>\d{1,2})[-/. ]+(?P<day>\d{1,2})\.?",
+        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
+        rf"{_DAY}(?:[-/. ]*| of ){_MONTH}[-/, ]*{_YEAR}",
+        rf"{_MONTH}[-/ ]*{_DAY}[-/., ]+{_YEAR}",
+        rf"(?P<year>\d{{4}})[-/. ]+{_MONTH}[-/ ]+{_DAY}",
+        r"(?P<serial>\d{5})(?P<fraction>[.,]\d+)?",
+    )
+]
+_LONGEST_CELL = 80
 _SPREADSHEET_EPOCH = dt.date(1899, 12, 30)
 _TWO_DIGIT_PIVOT = 80
 # One date in ten against the file's order is a slip; more means that two orders are mixed.
 _SLIPS = 0.1
+# Fewer dates than this can share a day of the month by chance, and so look as if they shared a year.
+_DATES_TO_TELL_THE_YEAR = 3
 
 
 class DateOrder(StrEnum):
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"
+    YEAR_FIRST = "year-first"
 
 
-def _year(digits: str) -> int:
-    year = int(digits)
-    return year if len(digits) == 4 else year + (1900 if year >= _TWO_DIGIT_PIVOT else 2000)
+Readings = dict[str, dt.date]  # of the cells that can be read in one order
+
+
+@lru_cache(maxsize=4096)
+def _parts(text: str) -> dict[str, str]:
+    """The named parts of a date cell; none if it is not one."""
+    for form in _FORMS if len(text) <= _LONGEST_CELL else ():
+        if found := form.fullmatch(text):
+            return {name: part for name, part in found.groupdict().items() if part}
+    return {}
 
 
 @lru_cache(maxsize=4096)
 def parse_date(text: str, order: DateOrder) -> dt.date:
-    """Raises ValueError for anything but a date."""
-    if found := _YEAR_LAST.fullmatch(text):
-        day, month = (found[1], found[2]) if order is DateOrder.DAY_FIRST else (found[2], found[1])
-        return dt.date(_year(found[3]), int(month), int(day))
-    if found := _YEAR_FIRST.fullmatch(text):
-        return dt.date(int(found[1]), int(found[2] or found[4]), int(found[3] or found[5]))
-    if len(text) < 50 and (found := _NAMED.fullmatch(text.lower())):
-        return dt.date(_year(found[5]), _MONTHS.index((found[2] or found[3])[:3]) + 1, int(found[1] or found[4]))
-    if re.fullmatch(r"\d{5}(?:[.,]\d+)?", text):
-        return _SPREADSHEET_EPOCH + dt.timedelta(int(text[:5]))
-    raise ValueError(text)
+    """The day in a date cell. Raises ValueError for anything else, and for a weekday that is not that day's."""
+    if not (parts := _parts(text)):
+        raise ValueError(text)
+    if "serial" in parts:
+        return _SPREADSHEET_EPOCH + dt.timedelta(int(parts["serial"]))
+    if "first" in parts:
+        places = {
+            DateOrder.DAY_FIRST: ("third", "second", "first"),
+            DateOrder.MONTH_FIRST: ("third", "first", "second"),
+            DateOrder.YEAR_FIRST: ("first", "second", "third"),
+        }
+        year, month, day = (parts[place] for place in places[order])
+    else:
+        year, day = parts["year"], parts["day"]
+        month = parts.get("month") or str(MONTHS.index(parts["name"].lower()) + 1)
+    century = 0 if len(year) != 2 else 1900 if int(year) >= _TWO_DIGIT_PIVOT else 2000
+    date = dt.date(century + int(year), int(month), int(day))
+    weekday = parts.get("weekday", "")[:3].lower()
+    if date.year not in YEARS or (weekday in _WEEKDAYS and weekday != _WEEKDAYS[date.weekday()]):
+        raise ValueError(text)
+    return date
+
+
+def time_in(text: str) -> str:
+    """What a date cell has after the date, such as a time."""
+    parts = _parts(text)
+    return "0" + parts["fraction"] if "fraction" in parts else parts.get("rest", "").strip()
+
+
+def has_order(text: str) -> bool:
+    """Whether a cell is a date in figures, whose meaning depends on the file's order."""
+    return "first" in _parts(text)
+
+
+def _read(texts: Collection[str], order: DateOrder) -> Readings:
+    dates = {}
+    for text in texts:
+        try:
+            dates[text] = parse_date(text, order)
+        except ValueError:
+            continue
+    return dates
+
+
+def has_two_readings(texts: Collection[str]) -> bool:
+    """Whether dates can be read both day-first and month-first, and differ by it."""
+    day_first, month_first = _read(texts, DateOrder.DAY_FIRST), _read(texts, DateOrder.MONTH_FIRST)
+    return day_first.keys() == month_first.keys() and day_first != month_first
+
+
+def date_order(
+    texts: Collection[str], asked: DateOrder | None, must_be_day_first: Callable[[Readings, Readings], bool]
+) -> DateOrder:
+    """The order of a file's dates: the one that they prove, or else the one that the user `asked` for.
+
+    `must_be_day_first` is the last resort. It gets the dates read day-first and month-first.
+    """
+    day_first, month_first = _read(texts, DateOrder.DAY_FIRST), _read(texts, DateOrder.MONTH_FIRST)
+    for_day, for_month = day_first.keys() - month_first.keys(), month_first.keys() - day_first.keys()
+    if asked:
+        # One option serves a whole folder, so a file that has only the other order's dates keeps its own.
+        if asked is not DateOrder.YEAR_FIRST and len(for_day | for_month) > 1 and not (for_day and for_month):
+            return DateOrder.DAY_FIRST if for_day else DateOrder.MONTH_FIRST
+        return asked
+    if _has_year_first([text for text in texts if has_order(text)], max(day_first, month_first, key=len)):
+        return DateOrder.YEAR_FIRST
+
+    unsure = sorted(text for text in day_first.keys() & month_first.keys() if day_first[text] != month_first[text])
+    advice = "Write them as YYYY-MM-DD, or pass --dates day-first or --dates month-first"
+    # A spreadsheet set to the other order converts just the dates it can swap, and leaves the rest as text.
+    converted = [day for text, day in day_first.items() if not has_order(text)]
+    if len(converted) > 2 and not unsure and (for_day or for_month) and all(day.day <= 12 for day in converted):
+        raise UnreadableError(
+            f"only its dates up to the 12th were converted, such as {min(converted)}, so a spreadsheet has probably "
+            "swapped their days and months. Import the file as it was downloaded"
+        )
+    if for_day and for_month:
+        fewer, more = sorted((len(for_day), len(for_month)))
+        if fewer == more or fewer > max(1, _SLIPS * more):
+            raise UnreadableError(
+                f"its dates mix day-first ({min(for_day)}) and month-first ({min(for_month)}). {advice}"
+            )
+        return DateOrder.DAY_FIRST if len(for_day) > len(for_month) else DateOrder.MONTH_FIRST
+    if for_day or not (unsure or for_month):
+        return DateOrder.DAY_FIRST
+    if for_month:
+        # One impossible date alone may be a slip in a day-first file.
+        if len(for_month) > 1 or not unsure or is_one_round(month_first.values()):
+            return DateOrder.MONTH_FIRST
+    elif must_be_day_first(day_first, month_first):
+        return DateOrder.DAY_FIRST
+    example = unsure[0]
+    raise UnreadableError(
+        f"its dates could be day-first or month-first: {example} is {day_first[example]:%d %B} or "
+        f"{month_first[example]:%d %B}. {advice}"
+    )
+
+
+def _has_year_first(texts: Collection[str], otherwise: Readings) -> bool:
+    """Whether dates such as 23-08-11 begin with the year. Taking the day for the year would scatter them over many."""
+    year_first = _read(texts, DateOrder.YEAR_FIRST)
+    year_last = {text: otherwise[text] for text in texts if text in otherwise}
+    if not year_first or len(year_first) < len(year_last):
+        return False
+    years, other_years = ({day.year for day in days.values()} for days in (year_first, year_last))
+    if len(year_last) < len(year_first) / 2:
+        return len(year_first) > 1
+    if len(years) > len(other_years) or year_first == year_last:
+        return False
+    if len(years) < len(other_years) and len(set(year_first.values())) >= _DATES_TO_TELL_THE_YEAR:
+        return True
+    # Where nothing else tells, 23/08/11 is a usual way to put the year last, but 23-08-11 is used for both.
+    spans = _span(year_last.values()), _span(year_first.values())
+    if spans[0] < spans[1] or (spans[0] == spans[1] and not any("-" in text for text in texts)):
+        return False
+    example = min(text for text in year_last if year_first.get(text, year_last[text]) != year_last[text])
+    raise UnreadableError(
+        f"its dates could begin or end with the year: {example} is in {year_first[example].year} or in "
+        f"{year_last[example].year}. Write them as YYYY-MM-DD, or pass --dates year-first, day-first or month-first"
+    )
+
+
+def _span(days: Collection[dt.date]) -> int:
+    return (max(days) - min(days)).days
+
+
+def is_one_round(days: Collection[dt.date]) -> bool:
+    """Whether these are several days close together. Read the other way round, they would be months apart."""
+    return 0 < _span(days) < 12
 
 
 @lru_cache(maxsize=512)
@@ -59,55 +198,4 @@ def parse_time(text: str) -> dt.time:
     raise ValueError(text)
 
 
-def _read(texts: Collection[str], order: DateOrder) -> dict[str, dt.date]:
-    dates = {}
-    for text in texts:
-        try:
-            dates[text] = parse_date(text, order)
-        except ValueError:
-            continue
-    return dates
-
-
-def date_order(texts: Collection[str], plausible: Callable[[list[dt.date]], bool]) -> DateOrder:
-    """The order that a file's dates prove. `plausible` says whether football is played on a list of days."""
-    day_first, month_first = _read(texts, DateOrder.DAY_FIRST), _read(texts, DateOrder.MONTH_FIRST)
-    for_day, for_month = day_first.keys() - month_first.keys(), month_first.keys() - day_first.keys()
-    unsure = sorted(text for text in day_first.keys() & month_first.keys() if day_first[text] != month_first[text])
-    advice = "Write them as YYYY-MM-DD, or pass --dates day-first or --dates month-first"
-
-    # A spreadsheet set to the other order converts just the dates it can swap, and leaves the rest as text.
-    converted = [day for text, day in day_first.items() if not _YEAR_LAST.fullmatch(text)]
-    if len(converted) > 2 and not unsure and (for_day or for_month) and all(day.day <= 12 for day in converted):
-        raise UnreadableError(
-            f"only its dates up to the 12th were converted, such as {converted[0]}, so a spreadsheet has probably "
-            "swapped their days and months. Import the file as it was downloaded"
-        )
-    if for_day and for_month:
-        if min(len(for_day), len(for_month)) > max(1, _SLIPS * max(len(for_day), len(for_month))) or (
-            len(for_day) == len(for_month)
-        ):
-            raise UnreadableError(
-                f"its dates mix day-first ({min(for_day)}) and month-first ({min(for_month)}). {advice}"
-            )
-        return DateOrder.DAY_FIRST if len(for_day) > len(for_month) else DateOrder.MONTH_FIRST
-    if for_day or not (unsure or for_month):
-        return DateOrder.DAY_FIRST
-
-    as_days, as_months = list(day_first.values()), list(month_first.values())
-    if for_month:
-        # One impossible date alone may be a slip in a day-first file.
-        if len(for_month) > 1 or not unsure or _one_round(as_months):
-            return DateOrder.MONTH_FIRST
-    elif _one_round(as_days) or (plausible(as_days) and not plausible(as_months)):
-        return DateOrder.DAY_FIRST
-    example = unsure[0]
-    raise UnreadableError(
-        f"its dates could be day-first or month-first: {example} is {day_first[example]:%d %B} or "
-        f"{month_first[example]:%d %B}. {advice}"
-    )
-
-
-def _one_round(days: list[dt.date]) -> bool:
-    """Several days close together; read the other way round, they would be months apart."""
-    return 0 < (max(days) - min(days)).days < 12
+_CLOCK = re.compile(r"(?:[-\d]{10}[ t])?(\d{1,2})[:.h](\d\d)(?::\d\d(?:\.\d+)?)?\s*([ap]m)?")

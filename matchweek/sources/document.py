@@ -2,20 +2,23 @@
 
 import datetime as dt
 import json
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from matchweek.decoding import decode
+from matchweek.decoding import WESTERN_CODE_PAGE, decode
 from matchweek.errors import UnreadableError
 from matchweek.football.leagues import League, catalogue
 from matchweek.football.names import fold
 from matchweek.football.records import Claim, Listing, Problem, Source
+from matchweek.football.revising import names_in
 
 # Real use: the largest file is under 1 MB, the longest name 30 letters, the fullest season 564 matches with 48 names.
 MAX_FILE_BYTES = 50_000_000
+MAX_JSON_CHARACTERS = 10_000_000  # parsed, it can take 25 times as much
 MAX_NAME_LENGTH = 100
 MAX_SEASON_MATCHES = 2000
 MAX_SEASON_NAMES = 100
@@ -41,6 +44,7 @@ class Document:
     problems: list[Problem] = field(default_factory=list)
     whole: bool = True  # every match that the source lists was read
     read_again: bool = False  # the same bytes could have another effect later, so the next download is not skipped
+    has_two_readings: bool = False  # its dates could also be read with day and month exchanged
 
     def reject(self, where: str, cause: object) -> None:
         self.whole = False
@@ -65,7 +69,7 @@ class Document:
             first = self.problems[0]
             raise UnreadableError(f"no match in it can be read ({str(first).removeprefix(self.name + ', ')})")
         for listing, claims in self.claims.items():
-            names = {fold(name) for claim in claims for name in (claim.home, claim.away)}
+            names = names_in(claims)
             if len(claims) > MAX_SEASON_MATCHES or len(names) > MAX_SEASON_NAMES:
                 raise UnreadableError(
                     f"it has {len(claims):,} matches among {len(names):,} names for {listing.league} {listing.season}; "
@@ -84,16 +88,22 @@ class Wanted(NamedTuple):
     season: int | None = None  # None for a file that is never finished
 
 
-def text_of(raw: bytes) -> str:
-    text = decode(raw).lstrip("\ufeff")
-    if not text.strip():
+def text_of(raw: bytes, code_page: str = WESTERN_CODE_PAGE, encoding: str | None = None) -> str:
+    """A file's text, in the `encoding` that the user gave, or else in Unicode or the code page of its league."""
+    try:
+        text = (raw.decode(encoding) if encoding else decode(raw, code_page)).lstrip("\ufeff")
+    except UnicodeError as error:
+        raise UnreadableError(f"it is not text in {encoding}: {error}") from None
+    if not re.search(r"\S", text):
         raise UnreadableError("it is empty")
-    if text.lstrip().startswith("<"):
+    if re.match(r"\s*<", text):
         raise UnreadableError("it is an HTML page, not match data")
     return text
 
 
 def json_of(text: str) -> dict[str, Any]:
+    if len(text) > MAX_JSON_CHARACTERS:
+        raise UnreadableError(f"its JSON is longer than the limit of {MAX_JSON_CHARACTERS:,} characters")
     try:
         content = json.loads(text)
     except ValueError as error:
@@ -132,7 +142,10 @@ def quoted(value: object) -> str:
 
 def seasons_in(league: League, days: Iterable[dt.date]) -> list[int]:
     """The seasons that a file's dates really cover, the fullest first."""
-    counts = Counter(map(league.season_of, days)).most_common()
+    by_season: Counter[int] = Counter()
+    for day, count in Counter(days).items():
+        by_season[league.season_of(day)] += count
+    counts = by_season.most_common()
     return [season for season, count in counts if count >= min(MATCHES_OF_A_SEASON, counts[0][1] / 4)]
 
 

@@ -26,11 +26,9 @@ LAST_LAUNCH_ROSTER = 2  # sofifa numbers an edition's roster updates from 1
 _LEAGUES = {
     "Austrian Football Bundesliga": "austria-1",
     "Belgian Jupiler Pro League": "belgium-1",
-    "English League Championship": "england-2",
     "English National League": "england-5",
     "Finnish Veikkausliiga": "finland-1",
     "German 1. Bundesliga": "germany-1",
-    "German 2. Bundesliga": "germany-2",
     "Greek Super League": "greece-1",
     "Holland Eredivisie": "netherlands-1",
     "Norwegian Eliteserien": "norway-1",
@@ -38,9 +36,7 @@ _LEAGUES = {
     "Portuguese Liga ZON SAGRES": "portugal-1",
     "Rep. Ireland Airtricity League": "ireland-1",
     "Romanian Liga I": "romania-1",
-    "Spanish Segunda División": "spain-2",
     "Swedish Allsvenskan": "sweden-1",
-    "Turkish Süper Lig": "turkey-1",
 }
 
 

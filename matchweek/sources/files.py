@@ -1,21 +1,44 @@
-"""Users' own files and folders of match data, in any source's format."""
+"""Users' own files and folders of match data, in any source's format or in a layout of their own."""
 
-import datetime as dt
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
+from matchweek.decoding import WESTERN_CODE_PAGE
 from matchweek.errors import UnreadableError, UsageError
-from matchweek.football.leagues import League
-from matchweek.sources import football_data_org, football_data_uk, foreign_database, openfootball, squads
-from matchweek.sources.dates import DateOrder
-from matchweek.sources.document import MAX_FILE_BYTES, Document, json_of, text_of
+from matchweek.football.leagues import known_league
+from matchweek.sources import (
+    football_data_org,
+    foreign_database,
+    kaggle,
+    match_table,
+    openfootball,
+    placing,
+    squads,
+    workbook,
+)
+from matchweek.sources.document import MAX_FILE_BYTES, Document, UnknownLeagueError, json_of, text_of
+from matchweek.sources.headers import NoTableError
+from matchweek.sources.match_table import ReadOptions
 
-SUFFIXES = (".csv", ".tsv", ".json")
+SUFFIXES = (".csv", ".tsv", ".json", *workbook.SUFFIXES)
+# Enough for a title, the widest header and the first rows.
+TOP_BYTES = 5000
 # A season's archive from football-data.co.uk has 22 files and 3 MB.
 MAX_ARCHIVE_FILES = 2000
 MAX_ARCHIVE_BYTES = 500_000_000
+
+
+class Unread(NamedTuple):
+    """A file, or a part of an archive or workbook, that gave no document."""
+
+    name: str
+    cause: str
+    incidental: bool = False  # it merely lay beside the files that were meant, so the import has not failed
 
 
 def find(
@@ -41,10 +64,49 @@ def _is_data(path: PurePath, suffixes: Sequence[str]) -> bool:
     return path.suffix.lower() in suffixes and not path.name.startswith((".", "~$"))
 
 
-def contents(path: Path) -> Iterator[tuple[str, bytes]]:
+def documents(path: Path, options: ReadOptions, *, named: bool) -> Iterator[Document | Unread]:
+    """What a file holds: one document, or one for each file of an archive and each sheet of a workbook.
+
+    `named` is false for a file that was found in a folder.
+    """
+    try:
+        if foreign_database.holds_database(path):
+            yield kaggle.read(path, options.league)
+            return
+        for name, raw in _contents(path):
+            if PurePath(name).suffix.lower() in workbook.SUFFIXES:
+                yield from _sheets(raw, name, options)
+            else:
+                yield _attempt(raw, name, options, () if named and name == str(path) else (UnknownLeagueError,))
+    except UnreadableError as error:
+        yield Unread(str(path), str(error))
+
+
+def _attempt(raw: bytes, name: str, options: ReadOptions, incidental: tuple[type, ...]) -> Document | Unread:
+    try:
+        return read(raw, name, options)
+    except UnreadableError as error:
+        return Unread(name, str(error), isinstance(error, incidental))
+
+
+def _sheets(raw: bytes, name: str, options: ReadOptions) -> list[Document | Unread]:
+    """Each sheet of a workbook. One of tables or notes is incidental, as long as another has matches."""
+    try:
+        texts = workbook.sheets(raw)
+    except UnreadableError as error:
+        return [Unread(name, str(error))]
+    options = replace(options, encoding="utf-8")
+    found = [
+        _attempt(text.encode(), f"{name}/{sheet.replace('/', '-')}", options, (NoTableError, UnknownLeagueError))
+        for sheet, text in texts.items()
+    ]
+    if all(isinstance(each, Unread) and each.incidental for each in found):
+        return [each._replace(incidental=False) for each in found if isinstance(each, Unread)]
+    return found
+
+
+def _contents(path: Path) -> Iterator[tuple[str, bytes]]:
     """The name and bytes of a file, or of each data file in a zip archive."""
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise UnreadableError("it is a workbook; save the sheet as CSV")
     try:
         if path.suffix.lower() != ".zip":
             with path.open("rb") as file:
@@ -72,15 +134,27 @@ def _check_size(size: int, limit: int, subject: str) -> None:
         raise UnreadableError(f"{subject} larger than the limit of {limit:,} bytes")
 
 
-def read(raw: bytes, name: str, today: dt.date, league: League | None, order: DateOrder | None) -> Document:
-    text = text_of(raw)
+def read(raw: bytes, name: str, options: ReadOptions) -> Document:
+    """The matches or players in one text file."""
+    text = text_of(raw, _code_page(raw, name, options), options.encoding)
     if squads.lists_players(text):
-        return squads.read(text, name, league, order)
-    if not text.lstrip().startswith("{") and not name.lower().endswith(".json"):
-        document = football_data_uk.read(text, name, today, league=league, order=order)
-    else:
+        return squads.read(text, name, options.league, options.order)
+    if re.match(r"\s*\{", text) or name.lower().endswith(".json"):
         content = json_of(text)
-        document = (football_data_org if "competition" in content else openfootball).read(content, name, league=league)
+        source = football_data_org if "competition" in content else openfootball
+        document: Document = source.read(content, name, league=options.league)
+    else:
+        document = match_table.read(text, name, options)
     if not document.claims:
         raise UnreadableError("it lists no match")
     return document
+
+
+def _code_page(raw: bytes, name: str, options: ReadOptions) -> str:
+    """The Windows code page of a file's league, which the option, the file's name or a cell near its top gives."""
+    if league := options.league or placing.league_in_file_name(name):
+        return league.code_page
+    for cell in dict.fromkeys(re.split(r'[,;\t|"\r\n]', raw[:TOP_BYTES].decode("latin-1"))):
+        if league := known_league(cell) or known_league(f"{cell}-1"):
+            return league.code_page
+    return WESTERN_CODE_PAGE

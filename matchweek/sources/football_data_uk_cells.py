@@ -1,24 +1,23 @@
-"""The optional columns of football-data.co.uk: kick-off time, match statistics and odds."""
+"""The optional columns of football-data.co.uk: match statistics and odds."""
 
-import datetime as dt
 import statistics
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
+from typing import NamedTuple
 
+from matchweek.football.odds import is_sound_book
 from matchweek.football.records import NO_PRICES, NO_STATS, Prices, Stats
-from matchweek.sources.dates import parse_time
-from matchweek.sources.document import Document, quoted
-from matchweek.sources.spreadsheet import BLANKS, Header, Row, number
+from matchweek.sources.spreadsheet import Block, Header, number
 
-CLOCK = ZoneInfo("Europe/London")  # the Time column is UK time for every league
-STATS = ("hs", "as", "hst", "ast", "hc", "ac", "hr", "ar", "hxg", "axg")  # in the order of `Stats`
+STATS = {
+    **{"home_shots": "hs", "away_shots": "as", "home_on_target": "hst", "away_on_target": "ast"},
+    **{"home_corners": "hc", "away_corners": "ac", "home_reds": "hr", "away_reds": "ar"},
+    **{"home_xg": "hxg", "away_xg": "axg"},
+}
 MAX_STAT, MAX_ODDS = 99, 1000
-# The implied chances of a real market add up to a little over one. Far from that, a cell is mistyped.
-OVERROUND = (0.9, 1.4)
 
 Columns = tuple[str, ...]
+Book = tuple[float, ...]  # the odds on each outcome of one bet; empty if there are none
 
 
 def _outcomes(*bookmakers: str) -> list[Columns]:
@@ -30,103 +29,111 @@ def _totals(*bookmakers: str) -> list[Columns]:
 
 
 class Market(NamedTuple):
-    """Where to find one set of prices: the first usable columns, or else the mean over single bookmakers."""
+    """Where to find one set of prices: the first of these columns that hold a sound book."""
 
     outcomes: Sequence[Columns]
     totals: Sequence[Columns]
-    bookmakers: Sequence[Columns] = ()
-
-    def within(self, header: Header) -> "Market":
-        return Market._make([columns for columns in choices if header.keys() >= set(columns)] for choices in self)
 
 
-AVERAGE = Market(
-    _outcomes("avg", "bbav"),
-    _totals("avg", "bbav", "b365", "gb"),
-    _outcomes("b365", "bw", "bv", "gb", "iw", "lb", "sb", "sj", "so", "sy", "vc", "wh", "p"),
-)
+AVERAGE = Market(_outcomes("avg", "bbav"), _totals("avg", "bbav", "b365", "gb"))
 BET365 = Market(_outcomes("b365"), _totals("b365"))
 # Pinnacle's are the only closing prices before 2019, but went stale in 2025.
 CLOSING = Market(_outcomes("avgc", "psc", "b365c"), _totals("avgc", "b365c"))
+# Their mean stands in for the market's average in the seasons before the site gave one.
+BOOKMAKERS = _outcomes("b365", "bw", "bv", "gb", "iw", "lb", "sb", "sj", "so", "sy", "vc", "wh", "p")
 
 
-@lru_cache(maxsize=16384)
-def _figure(cell: str, highest: int) -> float | None:
-    value = number(cell.strip())
-    if value is not None and not 0 <= value <= highest:
-        raise ValueError(cell)
-    return value
+class Figures(NamedTuple):
+    stats: Stats
+    odds: Prices
+    bet365: Prices
+    closing: Prices
+    bookmakers: int | None  # as in a claim
+
+
+def has_odds(header: Header) -> bool:
+    return any(header.keys() >= set(book) for book in (*AVERAGE.outcomes, *CLOSING.outcomes, *BOOKMAKERS))
 
 
 class OptionalCells:
-    """Reads them from a file's rows. A bad one is noted, and counts as empty."""
+    """Reads them from a block of rows. A bad cell counts as empty, and is kept in `bad`."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
-        self._header: Header = {}
-        self._markets: list[Market] = []
-        self._stats: list[str] = []
-        self._noted: set[tuple[int, str]] = set()
+    def __init__(self, block: Block, taken: Collection[int]) -> None:
+        """`taken` are the places of the columns that mean something else in this file."""
+        self._block = block
+        self._places = {name: place for name, place in block.header.items() if place not in taken}
+        self.bad: dict[int, dict[str, str]] = {}  # by line and column
 
-    def read(self, row: Row, day: dt.date) -> tuple[dt.datetime | None, Stats, Prices, Prices, Prices]:
-        """Kick-off, statistics, and the average, Bet365 and closing prices."""
-        if row.header is not self._header:
-            self._header = row.header
-            self._markets = [market.within(row.header) for market in (AVERAGE, BET365, CLOSING)]
-            self._stats = [column for column in STATS if column in row.header]
-        average, bet365, closing = [self._prices(row, market) for market in self._markets]
-        return self._kickoff(row, day), self._match_stats(row), average, bet365, closing
+    def read(self) -> list[Figures]:
+        """Each row's figures."""
+        averages = self._first(AVERAGE.outcomes)
+        bookmakers: list[int | None] = [None] * len(averages)
+        if lacking := [row for row, book in enumerate(averages) if not book]:
+            singles = [self._books(columns, lacking) for columns in self._present(BOOKMAKERS)]
+            for row, *offered in zip(lacking, *singles, strict=True):
+                books = [book for book in offered if book]
+                averages[row] = tuple(round(statistics.fmean(odds), 3) for odds in zip(*books, strict=True))
+                bookmakers[row] = len(books)
+        odds = map(_prices, averages, self._first(AVERAGE.totals))
+        bet365, closing = (
+            map(_prices, self._first(each.outcomes), self._first(each.totals)) for each in (BET365, CLOSING)
+        )
+        return list(map(Figures, self._stats(), odds, bet365, closing, bookmakers))
 
-    def _kickoff(self, row: Row, day: dt.date) -> dt.datetime | None:
-        if (cell := row("time")).lower() in BLANKS:
-            return None
-        try:
-            time = parse_time(cell)
-            # Spreadsheets fill an empty time with midnight, at which no European league plays.
-            return dt.datetime.combine(day, time, CLOCK).astimezone(dt.UTC) if time != dt.time() else None
-        except (ValueError, OverflowError):
-            self._note(row, "time")
-            return None
+    def _stats(self) -> list[Stats]:
+        every_row = range(len(self._block.rows))
+        if self._places.keys().isdisjoint(STATS.values()):
+            return [NO_STATS] * len(every_row)
+        columns = (self._numbers(STATS[name], every_row, MAX_STAT, whole="xg" not in name) for name in Stats._fields)
+        return list(map(Stats._make, zip(*columns, strict=True)))
 
-    def _match_stats(self, row: Row) -> Stats:
-        if not self._stats:
-            return NO_STATS
-        found = dict(zip(self._stats, self._figures(row, self._stats, MAX_STAT), strict=True))
-        values: list[Any] = [*map(found.get, STATS)]
-        return Stats._make([None if value is None else round(value) for value in values[:-2]] + values[-2:])
+    def _present(self, choices: Sequence[Columns]) -> list[Columns]:
+        return [columns for columns in choices if all(name in self._places for name in columns)]
 
-    def _prices(self, row: Row, market: Market) -> Prices:
-        outcomes, totals = self._first(row, market.outcomes), self._first(row, market.totals)
-        if not outcomes and (books := [book for columns in market.bookmakers if (book := self._first(row, [columns]))]):
-            outcomes = [round(statistics.fmean(column), 3) for column in zip(*books, strict=True)]
-        if not outcomes and not totals:
-            return NO_PRICES
-        return Prices._make((*(outcomes or NO_PRICES[:3]), *(totals or NO_PRICES[3:])))
+    def _first(self, choices: Sequence[Columns]) -> list[Book]:
+        """For each row, the first sound book among the choices."""
+        found: list[Book] = [()] * len(self._block.rows)
+        for columns in self._present(choices):
+            lacking = [row for row, book in enumerate(found) if not book]
+            for row, book in zip(lacking, self._books(columns, lacking), strict=True):
+                found[row] = book
+        return found
 
-    def _first(self, row: Row, choices: Sequence[Columns]) -> list[float]:
-        for columns in choices:
-            # The source also writes 0 for a price not offered.
-            odds = [price for price in self._figures(row, columns, MAX_ODDS) if price and price > 1]
-            if len(odds) == len(columns) and OVERROUND[0] <= sum([1 / price for price in odds]) <= OVERROUND[1]:
-                return odds
-        return []
+    def _books(self, columns: Columns, rows: Sequence[int]) -> list[Book]:
+        # The source also writes 0 for a price not offered.
+        odds = [[price or 0.0 for price in self._numbers(name, rows, MAX_ODDS)] for name in columns]
+        chances = [[1 / price if price > 1 else _NO_PRICE for price in column] for column in odds]
+        totals = map(sum, zip(*chances, strict=True))
+        return [
+            book if is_sound_book(total) else () for book, total in zip(zip(*odds, strict=True), totals, strict=True)
+        ]
 
-    def _figures(self, row: Row, columns: Sequence[str], highest: int) -> list[float | None]:
-        cells, header = row.cells or (), row.header
-        try:
-            return [_figure(cells[header[column]], highest) for column in columns]
-        except (ValueError, IndexError):
-            return [self._careful(row, column, highest) for column in columns]
+    def _numbers(self, name: str, rows: Sequence[int], highest: int, *, whole: bool = False) -> list[float | None]:
+        column = self._block.column(self._places.get(name))
+        cells = column if len(rows) == len(column) else [column[row] for row in rows]
+        values: dict[str, float | None] = {}
+        for cell in set(cells):
+            try:
+                values[cell] = _figure(cell, highest, whole)
+            except ValueError:
+                values[cell] = None
+                for row in (row for row in rows if column[row] == cell):
+                    self.bad.setdefault(self._block.lines[row], {})[name] = cell.strip()
+        return list(map(values.__getitem__, cells))
 
-    def _careful(self, row: Row, column: str, highest: int) -> float | None:
-        try:
-            return _figure(row(column), highest)
-        except ValueError:
-            self._note(row, column)
-            return None
 
-    def _note(self, row: Row, column: str) -> None:
-        if (row.line, column) not in self._noted:
-            self._noted.add((row.line, column))
-            cause = f"{quoted(row(column))} in column {column.upper()} is left out; the match is kept"
-            self._document.note(f"line {row.line}", cause)
+_NO_PRICE = float("nan")  # it makes a book's total unsound
+
+
+@lru_cache(maxsize=16384)
+def _figure(cell: str, highest: int, whole: bool) -> float | None:
+    value = number(cell)
+    if value is not None and not 0 <= value <= highest:
+        raise ValueError(cell)
+    return round(value) if whole and value is not None else value
+
+
+def _prices(outcomes: Book, totals: Book) -> Prices:
+    if not outcomes and not totals:
+        return NO_PRICES
+    return Prices._make((outcomes or (None, None, None)) + (totals or (None, None)))

@@ -13,11 +13,12 @@ from typing import Any
 from matchweek.errors import UnreadableError, UsageError
 from matchweek.football.leagues import League, catalogue, parse_season
 from matchweek.football.names import fold
+from matchweek.football.odds import is_sound_book
 from matchweek.football.players import ATTRIBUTES, ELEVEN, HIGHEST_RATING, OVERALL, UNKNOWN, LineUp, Rating
 from matchweek.football.records import NO_PRICES, Claim, Listing, Prices, Source, Status
 from matchweek.sources import foreign_database
 from matchweek.sources.document import BadRowError, Document, club_name, json_goals, quoted
-from matchweek.sources.football_data_uk_cells import MAX_ODDS, OVERROUND
+from matchweek.sources.football_data_uk_cells import MAX_ODDS
 
 # The published file has 11 countries, 299 teams, 25,979 matches and 183,978 ratings.
 MAX_ROWS = {"Country": 1000, "Team": 10_000, "Match": 200_000, "Player_Attributes": 1_000_000}
@@ -116,7 +117,7 @@ def _is_player(cell: object) -> bool:
 
 def _book(cells: Sequence[Any]) -> Prices:
     odds = [float(cell) for cell in cells if isinstance(cell, int | float) and 1 < cell <= MAX_ODDS]
-    sound = len(odds) == len(cells) and OVERROUND[0] < sum(1 / price for price in odds) < OVERROUND[1]
+    sound = len(odds) == len(cells) and is_sound_book(sum(1 / price for price in odds))
     return Prices(*odds) if sound else NO_PRICES
 
 

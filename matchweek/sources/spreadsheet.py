@@ -4,17 +4,43 @@ import csv
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, groupby, islice
 from typing import NamedTuple
+
+from matchweek.errors import UnreadableError
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 50
 # A quoted cell may hold a line break, but a quote still open after this many lines is a stray one.
 MAX_ROW_LINES = 4
+# All 32 leagues since 1993 are 235,000 matches. A spreadsheet may also save its million empty rows, and its 16,384
+# empty columns.
+MAX_ROWS, MAX_LINES, MAX_LINE_LENGTH = 250_000, 1_100_000, 20_000
+# Rows are handled this many at a time, so that a large file's cells are never all in memory.
+BLOCK_ROWS = 500
 BLANKS = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"})
 
-Header = dict[str, int]
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
+
+
+class Header(dict[str, int]):
+    """Each column's place, by its name in lower case without spaces. A name's second use is `name.1`."""
+
+    def __init__(self, titles: Sequence[str] = ()) -> None:
+        self.titles = [title.strip().lstrip("\ufeff") for title in titles]
+        uses: Counter[str] = Counter()
+        for place, title in enumerate(self.titles):
+            if name := column_name(title):
+                self[f"{name}.{uses[name]}" if uses[name] else name] = place
+                uses[name] += 1
+
+
+@lru_cache(maxsize=1024)
+def column_name(title: str) -> str:
+    return re.sub(r"[\s_]", "", title).lower().replace(",", ".")
 
 
 class Row(NamedTuple):
@@ -30,63 +56,111 @@ class Row(NamedTuple):
         return ""
 
 
-def read_rows(text: str, is_header: Callable[[Header], bool]) -> tuple[Header, list[Row]] | None:
+class Block(NamedTuple):
+    """Consecutive rows under one header, to be read a column at a time."""
+
+    header: Header
+    lines: list[int]
+    rows: list[list[str]]
+    broken: list[int]  # the lines among them whose quoting is broken
+
+    def column(self, place: int | None) -> list[str]:
+        """The cells at one place in each row, unstripped. They are empty where the row or the file has none."""
+        if place is None:
+            return [""] * len(self.rows)
+        return [cells[place] if place < len(cells) else "" for cells in self.rows]
+
+
+def top_rows(text: str) -> Iterator[tuple[int, str, list[str]]]:
+    """The number, delimiter and cells of each line that could be a header, for each delimiter that it has."""
+    for number, line in enumerate(islice(_lines(text), MAX_TITLE_LINES), start=1):
+        for delimiter in DELIMITERS:
+            if delimiter in line and (cells := next(_records([line], delimiter))[1]):
+                yield number, delimiter, cells
+
+
+def read_rows(text: str, is_header: Callable[[Header], bool]) -> tuple[Header, Iterator[Row]] | None:
     """The header and each row that holds anything, or None if no line near the top is a header.
 
-    Column names are in lower case without spaces. A later header, as in files joined together, takes over.
+    A later header, as in files joined together, takes over.
     """
-    lines = re.split(r"\r\n|\r|\n", text)
-    for start, line in enumerate(lines[:MAX_TITLE_LINES]):
-        for delimiter in DELIMITERS:
-            _, cells = next(_records([line], 0, delimiter))
-            if cells and is_header(first := _header(cells)):
-                return first, list(_rows(lines, start + 1, delimiter, first, is_header))
+    for number, delimiter, cells in top_rows(text):
+        if is_header(header := Header(cells)):
+            return header, rows_after(text, number, delimiter, header, is_header)
     return None
 
 
-def _rows(
-    lines: list[str], start: int, delimiter: str, header: Header, is_header: Callable[[Header], bool]
+def rows_after(
+    text: str, header_line: int, delimiter: str, header: Header, is_header: Callable[[Header], bool]
 ) -> Iterator[Row]:
-    for line, cells in _records(lines, start, delimiter):
+    """Each row below a line that holds anything."""
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise UnreadableError(f"it has more than the limit of {MAX_LINES:,} lines")
+    # A later header is rare and slow to test for, so only a row with one of this header's names is tested.
+    titles = {form for title in filter(None, header.titles[:8]) for form in (title, title.lower(), title.upper())}
+    count = 0
+    for line, cells in _records(islice(_lines(text), header_line, None), delimiter):
         if cells is not None and not any(map(str.strip, cells)):
             continue
-        if cells and "date" in "".join(cells[:6]).lower() and is_header(repeated := _header(cells)):
-            header = repeated
+        if (count := count + 1) > MAX_ROWS:
+            raise UnreadableError(f"it has more than the limit of {MAX_ROWS:,} rows; import it in parts")
+        if cells and not titles.isdisjoint(cells[:8]) and is_header(repeated := Header(cells)):
+            header = header if repeated.titles == header.titles else repeated
         else:
-            yield Row(line, header, cells)
+            yield Row(header_line + line, header, cells)
 
 
-def _records(lines: list[str], number: int, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
-    while number < len(lines):
-        cells: list[str] | None
-        length = 1
-        if '"' not in lines[number]:
-            cells = lines[number].split(delimiter)
-        else:
-            window = [line.rstrip(" ") + "\n" for line in lines[number : number + MAX_ROW_LINES]]
-            reader = csv.reader(window, delimiter=delimiter, skipinitialspace=True, strict=True)
-            try:
-                cells, length = next(reader), reader.line_num
-            except csv.Error:
-                cells = None
-        yield number + 1, cells
-        number += length
+def in_blocks(rows: Iterable[Row]) -> Iterator[Block]:
+    for _, under_header in groupby(rows, lambda row: id(row.header)):
+        while some := list(islice(under_header, BLOCK_ROWS)):
+            yield Block(
+                some[0].header,
+                [row.line for row in some if row.cells],
+                [row.cells for row in some if row.cells],
+                [row.line for row in some if not row.cells],
+            )
 
 
-def _header(cells: list[str]) -> Header:
-    header: Header = {}
-    for place, cell in enumerate(cells):
-        header.setdefault(re.sub(r"[\s_\ufeff]", "", cell).lower().replace(",", "."), place)
-    return header
+def _lines(text: str) -> Iterator[str]:
+    for found in _LINE.finditer(text):
+        if found.end() - found.start() > MAX_LINE_LENGTH:
+            raise UnreadableError(f"it has a line longer than the limit of {MAX_LINE_LENGTH:,} characters")
+        yield found[1]
+
+
+def _records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
+    """The number of each record's first line, and its cells. A stray quotation mark costs only its own line."""
+    source = iter(lines)
+    ahead: deque[str] = deque()
+    number = 0
+    while (line := ahead.popleft() if ahead else next(source, None)) is not None:
+        number += 1
+        if '"' not in line:
+            yield number, line.split(delimiter)
+            continue
+        ahead.extend(islice(source, MAX_ROW_LINES - 1 - len(ahead)))
+        window = (each.rstrip(" ") + "\n" for each in chain([line], ahead))
+        reader = csv.reader(window, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            yield number, next(reader)
+        except csv.Error:
+            yield number, None
+            continue
+        for _ in range(reader.line_num - 1):
+            ahead.popleft()
+            number += 1
 
 
 @lru_cache(maxsize=16384)  # the same few thousand prices and counts recur
 def number(cell: str) -> float | None:
-    """A number with a decimal point or comma; None for a blank. No match figure reaches a thousands separator."""
-    try:
-        value = float(unicodedata.normalize("NFKC", cell).replace(",", "."))
-    except ValueError:
-        if cell.lower() in BLANKS:
-            return None
-        raise
+    """A number with a decimal point or comma; None for a blank. Raises ValueError for anything else.
+
+    No match figure reaches a thousands separator.
+    """
+    text = unicodedata.normalize("NFKC", cell).strip()
+    if text.lower() in BLANKS:
+        return None
+    if not re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]\d\d)?", text, re.ASCII):
+        raise ValueError(cell)
+    value = float(text.replace(",", "."))
     return value if math.isfinite(value) else None

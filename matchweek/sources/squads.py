@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -12,7 +12,7 @@ from matchweek.football.leagues import League
 from matchweek.football.names import fold
 from matchweek.football.players import ATTRIBUTES, ELEVEN, HIGHEST_RATING, OVERALL, UNKNOWN, Player, Squad
 from matchweek.sources import fifa
-from matchweek.sources.dates import DateOrder, date_order, parse_date
+from matchweek.sources.dates import DateOrder, date_order, is_one_round, parse_date
 from matchweek.sources.document import MAX_NAME_LENGTH, BadRowError, Document, quoted, tidy_name
 from matchweek.sources.spreadsheet import MAX_TITLE_LINES, Header, Row, number, read_rows
 
@@ -22,8 +22,7 @@ LEAGUE = ("league", "leaguename")
 POSITION = ("position", "playerpositions", "positions")
 DATE = ("date", "fifaupdatedate")
 
-# An edition has 19,000 players in 700 squads of up to 35.
-MAX_ROWS = 200_000
+# An edition has 700 squads of up to 35 players.
 MAX_SQUAD = 100
 # No professional is rated this low on the games' scale, so such a file has another: marks out of 10, or stars.
 OTHER_SCALE = 20
@@ -51,15 +50,14 @@ def lists_players(text: str) -> bool:
 
 
 def read(text: str, name: str, league: League | None = None, order: DateOrder | None = None) -> SquadList:
-    if max(text.count("\n"), text.count("\r")) > MAX_ROWS:
-        raise UnreadableError(f"it has more than the limit of {MAX_ROWS:,} lines of players")
-    header, rows = read_rows(text, _is_header) or ({}, [])
+    def table() -> tuple[Header, Iterator[Row]]:
+        return read_rows(text, _is_header) or (Header(), iter(()))
+
+    header, rows = table()
     if lacking := _lacking(header):
         raise UnreadableError(f"it lists players, but has no column `{lacking[0]}`")
-    if not rows:
-        raise UnreadableError("it lists no player")
     edition = fifa.is_edition(header)
-    day_of = _dating(header, rows, name, order)
+    day_of = _dating(*table(), name, order)
     listed = SquadList(name)
     squads: dict[tuple[dt.date, str | None, str], dict[str, Player]] = defaultdict(dict)
     spelt: dict[str, str] = {}
@@ -105,23 +103,26 @@ def _checked(listed: SquadList) -> SquadList:
     return listed
 
 
-def _dating(header: Header, rows: list[Row], name: str, order: DateOrder | None) -> Callable[[Row], dt.date]:
+def _dating(header: Header, rows: Iterator[Row], name: str, order: DateOrder | None) -> Callable[[Row], dt.date]:
+    """A function that gives the day on which a row's ratings were known."""
+    last, texts = None, set()
+    for last in rows:
+        texts.add(last(*DATE))
+    if last is None:
+        raise UnreadableError("it lists no player")
     if not any(column in header for column in DATE):
         if not fifa.is_edition(header):
             raise UnreadableError("it lists players, but has no column `date` to say when they were rated")
-        launch = fifa.launch_day(rows[-1], name)
+        launch = fifa.launch_day(last, name)
         return lambda row: launch
     # Ratings come out on any day of the year, so no calendar can tell day from month.
-    proven = order or date_order({row(*DATE) for row in rows}, lambda days: False)
+    proven = date_order(texts, order, lambda day_first, month_first: is_one_round(day_first.values()))
 
     def day_of(row: Row) -> dt.date:
         try:
-            day = parse_date(row(*DATE), proven)
+            return parse_date(row(*DATE), proven)
         except ValueError:
             raise BadRowError(f"{quoted(row(*DATE))} is not a date" if row(*DATE) else "the date is missing") from None
-        if not 1900 < day.year < 2200:
-            raise BadRowError(f"{quoted(row(*DATE))} is too far from today")
-        return day
 
     return day_of
 

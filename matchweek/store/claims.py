@@ -1,65 +1,169 @@
 """What the sources and the user have said: the data from which clubs and matches derive."""
 
 import datetime as dt
+import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 from sqlmodel import Session, col, select
 
-from matchweek.football.records import Claim, Listing, Source
+from matchweek.football.records import PROVISIONAL, Claim, Listing, Source
 from matchweek.football.register import Decision
-from matchweek.football.resolving import PROVISIONAL
+from matchweek.football.removals import CopyNames, ListedClubs
 from matchweek.store.rows import FACTS, execute, fact_cells, facts_of, insert, marks, query
 from matchweek.store.tables import DecisionRow
 
-_COLUMNS = (*FACTS, "home", "away", "playoff", "supplement", "source", "league", "season", "rolling")
+_KEY = ("source", "league", "season", "rolling")
+_COLUMNS = (*FACTS, "home", "away", "playoff", "bookmakers", "id", "imported", *_KEY)
 _LISTING = "source = ? AND league = ? AND season = ? AND rolling = ?"
+_SEASON = "league = ? AND season = ?"
 
 
-def _select(session: Session, where: str, *values: object) -> dict[Listing, list[Claim]]:
-    claims: dict[tuple[str, str, int, int], list[Claim]] = defaultdict(list)
+def _key(listing: Listing) -> tuple[str, str, int, int]:
+    return listing.source.value, listing.league, listing.season, int(listing.rolling)
+
+
+def _listing(source: str, league: str, season: int, rolling: int) -> Listing:
+    return Listing(Source(source), league, season, bool(rolling))
+
+
+def _select(session: Session, where: str, *values: object) -> tuple[dict[Listing, list[Claim]], dict[int, Claim]]:
+    """The downloaded claims and corrections by listing, and the imported claims by id."""
+    listed: dict[tuple[Any, ...], list[Claim]] = defaultdict(list)
+    imported = {}
     for row in query(session, f"SELECT {', '.join(_COLUMNS)} FROM claim WHERE {where} ORDER BY id", *values):
-        home, away, playoff, supplement, source, league, season, rolling = row[len(FACTS) :]
+        home, away, playoff, bookmakers, claim_id, is_imported, *key = row[len(FACTS) :]
         date, outcome, figures = facts_of(row)
-        claims[source, league, season, rolling].append(
-            Claim._make((date, home, away, *outcome, bool(playoff), *figures, bool(supplement)))
-        )
-    return {Listing(Source(key[0]), key[1], key[2], bool(key[3])): listed for key, listed in claims.items()}
+        claim = Claim._make((date, home, away, *outcome, bool(playoff), *figures, bookmakers))
+        if is_imported:
+            imported[claim_id] = claim
+        else:
+            listed[*key].append(claim)
+    return {_listing(*key): claims for key, claims in listed.items()}, imported
 
 
 def of_season(session: Session, league: str, season: int) -> dict[Listing, list[Claim]]:
-    return _select(session, "league = ? AND season = ?", league, season)
+    """A season's claims, from the listing stored first to the latest, less any import that a later one repeats."""
+    found, imported = _select(session, _SEASON, league, season)
+    if not imported:
+        return dict(sorted(found.items()))
+    later: dict[Listing, list[set[int]]] = defaultdict(list)
+    sql = (
+        f"SELECT import_id, claim_ids, {', '.join(_KEY)} FROM imported_listing WHERE {_SEASON} ORDER BY import_id DESC"
+    )
+    for import_id, text, *key in query(session, sql, league, season):
+        listing, ids = _listing(*key), json.loads(text)
+        if not any(each.issuperset(ids) for each in later[listing]):
+            later[listing].append(set(ids))
+            found[listing._replace(batch=import_id)] = [imported[each] for each in ids]
+    sql = f"SELECT after_import, {', '.join(_KEY)} FROM downloaded_listing WHERE {_SEASON}"
+    after_import = {_listing(*key): number for number, *key in query(session, sql, league, season)}
+    order = sorted(found, key=lambda each: (each.batch or after_import.get(each, 0), not each.batch, each))
+    return {listing: found[listing] for listing in order}
 
 
 def of_listing(session: Session, listing: Listing) -> list[Claim]:
-    return _select(session, _LISTING, *listing).get(listing, [])
+    """The claims that a source's downloads have left in a listing, or the user's corrections."""
+    return _select(session, f"{_LISTING} AND NOT imported", *_key(listing))[0].get(listing, [])
 
 
 def latest_trusted_result(session: Session, league: str, season: int) -> dt.date | None:
-    untrusted = (*PROVISIONAL, Source.USER)
+    untrusted = (*PROVISIONAL, Source.USER, Source.OTHER)
     sql = f"""SELECT max(date) FROM claim
               WHERE league = ? AND season = ? AND status = 'played' AND source NOT IN ({marks(untrusted)})"""
     day = query(session, sql, league, season, *untrusted)[0][0]
     return dt.date.fromisoformat(day) if day else None
 
 
-def replace(session: Session, listing: Listing, held: Sequence[Claim], claims: Sequence[Claim]) -> bool:
-    """Hold `claims` in place of `held`, and mark the season dirty. False if they are the same."""
-    if len(held) == len(claims) and set(held) == set(claims):
-        return False
-    execute(session, f"DELETE FROM claim WHERE {_LISTING}", *listing)
-    # In one order however they came, so that ties between claims always fall the same way.
-    ordered = sorted(claims, key=lambda claim: (claim.date, claim.home, claim.away))
-    key = listing.source.value, listing.league, listing.season, int(listing.rolling)
+def _in_order(claims: Iterable[Claim]) -> list[Claim]:
+    """In one order however they came, so that ties between claims always fall the same way."""
+    return sorted(claims, key=lambda claim: (claim.date, claim.home, claim.away))
+
+
+def _insert(session: Session, listing: Listing, claims: Sequence[Claim]) -> range:
+    """Store claims, and return their ids."""
+    first = query(session, "SELECT coalesce(max(id), 0) + 1 FROM claim")[0][0]
+    tail = int(bool(listing.batch)), *_key(listing)
     rows = [
-        (*fact_cells(claim), claim.home, claim.away, int(claim.playoff), int(claim.supplement), *key)
-        for claim in ordered
+        (*fact_cells(claim), claim.home, claim.away, int(claim.playoff), claim.bookmakers, claim_id, *tail)
+        for claim_id, claim in enumerate(claims, start=first)
     ]
     insert(session, "claim", _COLUMNS, rows)
+    return range(first, first + len(claims))
+
+
+def _mark_dirty(session: Session, listing: Listing) -> None:
     season = (listing.league, listing.season, True)
     insert(session, "league_season", ("league", "season", "dirty"), [season], "ON CONFLICT DO UPDATE SET dirty = 1")
+
+
+def replace(session: Session, listing: Listing, held: Sequence[Claim], claims: Sequence[Claim]) -> bool:
+    """Hold `claims` in place of `held`, the listing's downloaded claims or corrections. False if they are the same."""
+    if len(held) == len(claims) and set(held) == set(claims):
+        return False
+    execute(session, f"DELETE FROM claim WHERE {_LISTING} AND NOT imported", *_key(listing))
+    _insert(session, listing, _in_order(claims))
+    _mark_dirty(session, listing)
     return True
+
+
+def add_imported(session: Session, listing: Listing, claims: Sequence[Claim]) -> None:
+    """Store an import's claims. One that an earlier import also made is shared with it, to keep the file small."""
+    held = _select(session, f"{_LISTING} AND imported", *_key(listing))[1]
+    ordered = _in_order(claims)
+    ids = {claim: claim_id for claim_id, claim in held.items()}
+    new = [claim for claim in ordered if claim not in ids] if ids else ordered
+    stored = _insert(session, listing, new)
+    if ids:
+        ids.update(zip(new, stored, strict=True))
+    claim_ids = json.dumps([ids[claim] for claim in ordered] if ids else list(stored), separators=(",", ":"))
+    insert(session, "imported_listing", (*_KEY, "import_id", "claim_ids"), [(*_key(listing), listing.batch, claim_ids)])
+    _mark_dirty(session, listing)
+
+
+def imported_listings(session: Session) -> list[Listing]:
+    sql = f"SELECT import_id, {', '.join(_KEY)} FROM imported_listing ORDER BY import_id, league, season"
+    return [_listing(*key)._replace(batch=import_id) for import_id, *key in query(session, sql)]
+
+
+def remove_imported(session: Session, listing: Listing) -> set[str]:
+    """Take back an import's listing, with the claims that no other import made. Returns the names in those."""
+    execute(session, f"DELETE FROM imported_listing WHERE {_LISTING} AND import_id = ?", *_key(listing), listing.batch)
+    sql = f"""DELETE FROM claim WHERE {_LISTING} AND imported AND id NOT IN
+              (SELECT value FROM imported_listing, json_each(claim_ids) WHERE {_LISTING}) RETURNING home, away"""
+    removed = query(session, sql, *_key(listing), *_key(listing))
+    _mark_dirty(session, listing)
+    return {name for names in removed for name in names}
+
+
+def _names(text: str | None) -> frozenset[str] | None:
+    return None if text is None else frozenset(json.loads(text))
+
+
+def copy_names(session: Session, listing: Listing) -> CopyNames:
+    sql = f"SELECT latest_names, last_two_names FROM downloaded_listing WHERE {_LISTING}"
+    return next((CopyNames(*map(_names, row)) for row in query(session, sql, *_key(listing))), CopyNames())
+
+
+def listed_clubs(session: Session, league: str, season: int) -> ListedClubs:
+    sql = (
+        f"SELECT last_two_names, {', '.join(_KEY)} FROM downloaded_listing WHERE {_SEASON} AND last_two_names NOT NULL"
+    )
+    return {_listing(*key): frozenset(json.loads(text)) for text, *key in query(session, sql, league, season)}
+
+
+def note_download(session: Session, listing: Listing, names: CopyNames) -> None:
+    """Record that a listing has been downloaded: it is now later than every import of it, and has had these names."""
+    sql = f"SELECT coalesce(max(import_id), 0) FROM imported_listing WHERE {_LISTING}"
+    after_import = query(session, sql, *_key(listing))[0][0]
+    latest, last_two = (None if each is None else json.dumps(sorted(each)) for each in (names.latest, names.last_two))
+    sql = f"SELECT after_import, last_two_names FROM downloaded_listing WHERE {_LISTING}"
+    if (after_import, last_two) != tuple(next(iter(query(session, sql, *_key(listing))), (0, None))):
+        _mark_dirty(session, listing)
+    columns = (*_KEY, "after_import", "latest_names", "last_two_names")
+    sql = f"REPLACE INTO downloaded_listing ({', '.join(columns)}) VALUES ({marks(columns)})"
+    execute(session, sql, *_key(listing), after_import, latest, last_two)
 
 
 def decisions(session: Session, country: str) -> list[Decision]:

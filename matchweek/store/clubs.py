@@ -1,11 +1,12 @@
 """Clubs, their spellings, and each league season's roster."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from sqlmodel import Session
 
+from matchweek.football.names import fold
 from matchweek.football.register import Club, Entry, Role, Roster
 from matchweek.store.rows import execute, insert, query
 
@@ -26,22 +27,33 @@ def mark_all_dirty(session: Session) -> None:
     execute(session, "UPDATE league_season SET dirty = 1")
 
 
+def _roster(league: str, season: int, text: str) -> Roster:
+    entries = (
+        Entry(Role(role), tuple(spellings), trust, formerly, tuple(might_be))
+        for role, spellings, trust, formerly, might_be in json.loads(text)
+    )
+    return Roster(league, season, tuple(entries))
+
+
 def rosters(session: Session, leagues: str = "*") -> dict[tuple[str, int], Roster]:
     """The rosters of the leagues that match a pattern such as `spain-*`."""
-    found = {}
     sql = "SELECT league, season, roster FROM league_season WHERE league GLOB ? AND roster IS NOT NULL"
-    for league, season, text in query(session, sql, leagues):
-        entries = (
-            Entry(Role(role), tuple(spellings), trust, formerly, tuple(might_be))
-            for role, spellings, trust, formerly, might_be in json.loads(text)
-        )
-        found[league, season] = Roster(league, season, tuple(entries))
-    return found
+    return {(league, season): _roster(league, season, text) for league, season, text in query(session, sql, leagues)}
+
+
+def roster(session: Session, league: str, season: int) -> Roster:
+    """One season's roster, which is empty until its names have been linked."""
+    sql = "SELECT roster FROM league_season WHERE league = ? AND season = ? AND roster IS NOT NULL"
+    return _roster(league, season, next((text for (text,) in query(session, sql, league, season)), "[]"))
 
 
 def save_roster(session: Session, roster: Roster) -> None:
     sql = "UPDATE league_season SET roster = ?, dirty = 0 WHERE league = ? AND season = ?"
     execute(session, sql, json.dumps(roster.entries), roster.league, roster.season)
+
+
+def remove_season(session: Session, league: str, season: int) -> None:
+    execute(session, "DELETE FROM league_season WHERE league = ? AND season = ?", league, season)
 
 
 def names(session: Session) -> dict[int, str]:
@@ -64,18 +76,23 @@ def save_clubs(session: Session, country: str, clubs: Sequence[Club]) -> tuple[d
 
     A spelling that no source uses any more stays, so that users can still ask for it.
     """
-    before = {each.key: each.club for each in spellings(session, country)}
+    held = {each.key: each for each in spellings(session, country)}
     stored = {
         row[0]: row[1:] for row in query(session, "SELECT id, name, merged_into FROM club WHERE country = ?", country)
     }
     ids: dict[str, int] = {}
     taken: set[int] = set()
     absorbed: dict[int, int] = {}
-    # When a club is split, the part with its name keeps its id.
+    # When a club is split, a part that was merged into it gets its old id back, and the part with its name its id.
     stored_names = {name for name, _ in stored.values()}
-    for club in sorted(clubs, key=lambda each: (each.name not in stored_names, each.name)):
-        former = {before[key] for key in club.spellings if key in before}
-        club_id = min(former - taken, default=None)
+    merged = {fold(name): club_id for club_id, (name, merged_into) in stored.items() if merged_into}
+
+    def old_ids(club: Club) -> set[int]:
+        return {merged[key] for key in club.spellings if key in merged}
+
+    for club in sorted(clubs, key=lambda each: (bool(old_ids(each)), each.name not in stored_names, each.name)):
+        former = {held[key].club for key in club.spellings if key in held}
+        club_id = min(former - taken or old_ids(club) - taken, default=None)
         if club_id is None:
             sql = "INSERT INTO club (country, name) VALUES (?, ?) RETURNING id"
             club_id = query(session, sql, country, club.name)[0][0]
@@ -85,11 +102,21 @@ def save_clubs(session: Session, country: str, clubs: Sequence[Club]) -> tuple[d
         absorbed |= dict.fromkeys(former, club_id)
         ids |= dict.fromkeys(club.spellings, club_id)
 
-    moved = {key for key, club_id in ids.items() if before.get(key) != club_id}
-    rows = [(country, key, name, ids[key]) for club in clubs for key, name in club.spellings.items() if key in moved]
-    columns = ("country", "key", "spelling", "club_id")
-    insert(session, "spelling", columns, rows, "ON CONFLICT DO UPDATE SET club_id = excluded.club_id")
+    moved = {key for key, club_id in ids.items() if key not in held or held[key].club != club_id}
+    rows: list[tuple[object, ...]] = [
+        row
+        for club in clubs
+        for key, name in club.spellings.items()
+        if (row := (country, key, name, ids[key])) != held.get(key)
+    ]
+    update = "ON CONFLICT DO UPDATE SET spelling = excluded.spelling, club_id = excluded.club_id"
+    insert(session, "spelling", ("country", "key", "spelling", "club_id"), rows, update)
     for old in absorbed.keys() - taken:
         execute(session, "UPDATE club SET merged_into = ? WHERE ? IN (id, merged_into)", absorbed[old], old)
         execute(session, "UPDATE spelling SET club_id = ? WHERE club_id = ?", absorbed[old], old)
     return ids, moved
+
+
+def forget_spellings(session: Session, country: str, keys: Collection[str]) -> None:
+    sql = "DELETE FROM spelling WHERE country = ? AND key IN (SELECT value FROM json_each(?))"
+    execute(session, sql, country, json.dumps(list(keys)))

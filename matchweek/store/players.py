@@ -1,4 +1,8 @@
-"""Player data as it was imported, under the files' own names for clubs. None of it can be derived again."""
+"""Player data as it was imported, under the files' own names for clubs. None of it can be derived again.
+
+Each import's rows are kept apart, so that it can be taken back. Where two have one squad, line-up or rating, the later
+one counts.
+"""
 
 import datetime as dt
 import json
@@ -21,6 +25,7 @@ class SquadRow(SQLModel, table=True):
     date: dt.date = Field(index=True)
     league: str | None  # NULL where the file does not say
     club: str
+    import_id: int  # 0 for one imported before imports were kept apart
 
 
 class SquadPlayerRow(SQLModel, table=True):
@@ -49,6 +54,7 @@ class LineUpRow(SQLModel, table=True):
     date: dt.date = Field(primary_key=True)
     league: str = Field(primary_key=True)
     club: str = Field(primary_key=True)
+    import_id: int = Field(primary_key=True)
     players: str  # JSON
 
 
@@ -57,6 +63,7 @@ class PlayerRatingRow(SQLModel, table=True):
 
     player: int = Field(primary_key=True)
     date: dt.date = Field(primary_key=True)
+    import_id: int = Field(primary_key=True)
     attributes: bytes
 
 
@@ -66,46 +73,61 @@ class StoredSquad(NamedTuple):
     label: Label
 
 
-def _changes(session: Session) -> int:
-    return int(query(session, "SELECT total_changes()")[0][0])
+def save_line_ups(session: Session, import_id: int, elevens: Sequence[LineUp], ratings: Sequence[Rating]) -> bool:
+    """Store an import's line-ups and ratings. False if none is new."""
+    is_new = not (
+        set(line_ups(session, dt.date.min, dt.date.max)).issuperset(elevens)
+        and set(ratings_of(session, {each.player for each in ratings})).issuperset(
+            {(each.player, each.date): each for each in ratings}.values()
+        )
+    )
+    update = "ON CONFLICT DO UPDATE SET {0} = excluded.{0}"
+    rows = [(each.date.isoformat(), each.league, each.club, json.dumps(each.players), import_id) for each in elevens]
+    insert(session, "line_up", (*LineUp._fields, "import_id"), rows, update.format("players"))
+    rated = [(each.player, each.date.isoformat(), each.attributes, import_id) for each in ratings]
+    insert(session, "player_rating", (*Rating._fields, "import_id"), rated, update.format("attributes"))
+    return is_new
 
 
-def save_line_ups(session: Session, line_ups: Sequence[LineUp], ratings: Sequence[Rating]) -> bool:
-    """Add to those held. False if none is new."""
-    before = _changes(session)
-    update = "ON CONFLICT DO UPDATE SET {0} = excluded.{0} WHERE {0} != excluded.{0}"
-    elevens = [(each.date.isoformat(), each.league, each.club, json.dumps(each.players)) for each in line_ups]
-    insert(session, "line_up", LineUp._fields, elevens, update.format("players"))
-    rated = [(each.player, each.date.isoformat(), each.attributes) for each in ratings]
-    insert(session, "player_rating", Rating._fields, rated, update.format("attributes"))
-    return _changes(session) != before
-
-
-def save_squad(session: Session, squad: Squad) -> bool:
-    """Hold a squad in place of any with its date and name. False if that one is the same."""
-    key = squad.date.isoformat(), squad.club, squad.league
-    sql = "SELECT id, league FROM squad WHERE date = ? AND club = ? AND coalesce(league = ?, 1)"
-    for held, league in query(session, sql, *key):
-        if league == squad.league and set(players_of(session, [held])[held]) == set(squad.players):
-            return False
-        execute(session, "DELETE FROM squad WHERE id = ?", held)
-    ((squad_id,),) = query(session, "INSERT INTO squad (date, club, league) VALUES (?, ?, ?) RETURNING id", *key)
-    rows = [(squad_id, place, *player) for place, player in enumerate(squad.players)]
-    insert(session, "squad_player", ("squad_id", "place", *Player._fields), rows)
-    return True
+def save_squads(session: Session, import_id: int, listed: Sequence[Squad]) -> bool:
+    """Store an import's squads, each in place of any with its date and name. False if none is new."""
+    days = [squad.date for squad in listed]
+    held = {(each.date, each.label): each.id for each in squads(session, min(days), max(days))}
+    is_new = False
+    for squad in listed:
+        same = held.get((squad.date, Label(squad.league, squad.club)))
+        is_new = is_new or same is None or set(players_of(session, [same])[same]) != set(squad.players)
+        sql = "INSERT INTO squad (date, club, league, import_id) VALUES (?, ?, ?, ?) RETURNING id"
+        ((squad_id,),) = query(session, sql, squad.date.isoformat(), squad.club, squad.league, import_id)
+        rows = [(squad_id, place, *player) for place, player in enumerate(squad.players)]
+        insert(session, "squad_player", ("squad_id", "place", *Player._fields), rows)
+    return is_new
 
 
 def remove_squads(session: Session, day: dt.date) -> int:
-    return len(query(session, "DELETE FROM squad WHERE date = ? RETURNING id", day.isoformat()))
+    count = len(squads(session, day, day))
+    execute(session, "DELETE FROM squad WHERE date = ?", day.isoformat())
+    return count
+
+
+def remove_import(session: Session, import_id: int) -> bool:
+    """Delete an import's player data. False if it had none."""
+    sql = "DELETE FROM {} WHERE import_id = ? RETURNING 1"
+    return sum(len(query(session, sql.format(table), import_id)) for table in ("squad", "line_up", "player_rating")) > 0
 
 
 def squads(session: Session, first: dt.date = dt.date.min, last: dt.date = dt.date.max) -> list[StoredSquad]:
-    """By date, and then in the order in which they were imported."""
-    sql = "SELECT id, date, league, club FROM squad WHERE date BETWEEN ? AND ? ORDER BY date, id"
-    return [
-        StoredSquad(squad_id, dt.date.fromisoformat(day), Label(league, club))
-        for squad_id, day, league, club in query(session, sql, first.isoformat(), last.isoformat())
-    ]
+    """The squads that no later one has replaced, by date and then in the order in which they were imported."""
+    sql = "SELECT id, date, league, club FROM squad WHERE date BETWEEN ? AND ? ORDER BY date DESC, id DESC"
+    found = []
+    later: dict[tuple[str, str], set[str | None]] = defaultdict(set)
+    for squad_id, day, league, club in query(session, sql, first.isoformat(), last.isoformat()):
+        leagues = later[day, club]
+        # Two leagues may each have a club of one name, but a file that names no league could mean either.
+        if not leagues or (league is not None and leagues.isdisjoint((league, None))):
+            found.append(StoredSquad(squad_id, dt.date.fromisoformat(day), Label(league, club)))
+        leagues.add(league)
+    return found[::-1]
 
 
 def players_of(session: Session, squad_ids: Collection[int]) -> dict[int, list[Player]]:
@@ -118,17 +140,20 @@ def players_of(session: Session, squad_ids: Collection[int]) -> dict[int, list[P
 
 
 def line_ups(session: Session, first: dt.date, last: dt.date) -> list[LineUp]:
-    sql = "SELECT date, league, club, players FROM line_up WHERE date BETWEEN ? AND ? ORDER BY date"
+    # Beside max(), SQLite takes a group's other columns from the row that has the maximum.
+    sql = """SELECT date, league, club, players, max(import_id) FROM line_up WHERE date BETWEEN ? AND ?
+             GROUP BY date, league, club ORDER BY date"""
     return [
         LineUp(dt.date.fromisoformat(day), league, club, tuple(json.loads(players)))
-        for day, league, club, players in query(session, sql, first.isoformat(), last.isoformat())
+        for day, league, club, players, _ in query(session, sql, first.isoformat(), last.isoformat())
     ]
 
 
 def ratings_of(session: Session, players: Collection[int]) -> list[Rating]:
-    sql = "SELECT player, date, attributes FROM player_rating WHERE player IN (SELECT value FROM json_each(?))"
+    sql = """SELECT player, date, attributes, max(import_id) FROM player_rating
+             WHERE player IN (SELECT value FROM json_each(?)) GROUP BY player, date"""
     rows = query(session, sql, json.dumps(list(players)))
-    return [Rating(player, dt.date.fromisoformat(day), attributes) for player, day, attributes in rows]
+    return [Rating(player, dt.date.fromisoformat(day), attributes) for player, day, attributes, _ in rows]
 
 
 def choices(session: Session) -> dict[str, tuple[str, str] | None]:

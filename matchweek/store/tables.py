@@ -62,7 +62,49 @@ class ClaimRow(MatchFacts, table=True):
     home: str
     away: str
     playoff: bool
-    supplement: bool
+    bookmakers: int | None
+    imported: bool  # by the imports that list it in `imported_listing`; otherwise downloaded, or a correction
+
+
+class ImportRow(SQLModel, table=True):
+    """One imported file, or one file of an archive or sheet of a workbook."""
+
+    __tablename__ = "import_batch"
+    __table_args__ = {"sqlite_autoincrement": True}
+
+    id: int | None = Field(default=None, primary_key=True)
+    file: str
+    imported_at: dt.datetime
+    results: int
+    fixtures: int
+    player_ratings: int
+
+
+class ListingKey(SQLModel):
+    league: str = Field(primary_key=True)
+    season: int = Field(primary_key=True)
+    source: str = Field(primary_key=True)
+    rolling: bool = Field(primary_key=True)
+
+
+class ImportedListingRow(ListingKey, table=True):
+    """What one import says of one league season."""
+
+    __tablename__ = "imported_listing"
+
+    import_id: int = Field(primary_key=True, foreign_key="import_batch.id")
+    claim_ids: str  # JSON
+
+
+class DownloadedListingRow(ListingKey, table=True):
+    """What is known of a listing's downloads besides their claims."""
+
+    __tablename__ = "downloaded_listing"
+
+    after_import: int  # the latest import of this listing when it was last downloaded, or 0
+    # The folded names in its latest complete copy and in its last two, as JSON; NULL until there have been so many.
+    latest_names: str | None
+    last_two_names: str | None
 
 
 class DecisionRow(SQLModel, table=True):

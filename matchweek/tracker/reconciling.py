@@ -1,16 +1,16 @@
 """Deriving clubs and matches from the claims that have changed."""
 
-import hashlib
+import datetime as dt
 from collections.abc import Collection
-from importlib.resources import files
 from itertools import groupby
 
 from sqlmodel import Session
 
+from matchweek.fingerprints import fingerprint_of
 from matchweek.football.leagues import country_of
 from matchweek.football.linking import link_season
 from matchweek.football.names import fold
-from matchweek.football.records import Claim, Listing, Problem
+from matchweek.football.records import Claim, Listing, Problem, Source
 from matchweek.football.register import Register, Role, Roster
 from matchweek.football.resolving import resolve_season
 from matchweek.store import claims, clubs, journal, matches, ratings
@@ -31,21 +31,24 @@ def reconcile(home: Home) -> list[Problem]:
     problems = []
     for country in with_progress(sorted({country_of(league) for league, _ in dirty}), "Linking clubs"):
         with home.write() as session:
-            problems += _reconcile_country(
-                session, home, country, {key for key in dirty if country_of(key[0]) == country}
-            )
+            problems += reconcile_country(session, home, country)
     return problems
 
 
 def _version(home: Home) -> str:
-    """Of the code, the shipped data and the user's rules that matches derive through."""
-    package = files("matchweek.football")
-    parts = [each for folder in (package, package / "data") for each in folder.iterdir() if each.is_file()]
-    code = b"".join(part.read_bytes() for part in sorted(parts, key=lambda part: part.name))
-    return hashlib.sha256(code + repr(home.settings.rules).encode()).hexdigest()
+    """A text that changes with the code, the shipped data or the user's rules that matches derive through."""
+    return f"{fingerprint_of('football')} {home.settings.rules!r}"
 
 
-def _reconcile_country(session: Session, home: Home, country: str, dirty: set[Key]) -> list[Problem]:
+def names_in_use(session: Session, country: str) -> set[str]:
+    """The folded names of a country's clubs, as its rosters, the shipped aliases and the user's decisions give them."""
+    register = Register(country, clubs.rosters(session, f"{country}-*").values(), claims.decisions(session, country))
+    return {key for club in register.clubs() for key in club.spellings}
+
+
+def reconcile_country(session: Session, home: Home, country: str) -> list[Problem]:
+    """Link and resolve a country's changed seasons, and any that they bear on. Returns what was set aside or held."""
+    dirty = {key for key in clubs.seasons(session, dirty_only=True) if country_of(key[0]) == country}
     rosters = clubs.rosters(session, f"{country}-*")
     decisions = claims.decisions(session, country)
     loaded: dict[Key, dict[Listing, list[Claim]]] = {}
@@ -61,7 +64,8 @@ def _reconcile_country(session: Session, home: Home, country: str, dirty: set[Ke
         last_season = [roster for roster in earlier if roster.season == season - 1]
         for key in due:
             loaded[key] = claims.of_season(session, *key)
-            roster = link_season(*key, loaded[key], register, last_season, home.regulations)
+            listed_clubs = claims.listed_clubs(session, *key)
+            roster = link_season(*key, loaded[key], register, last_season, home.regulations, listed_clubs)
             if roster != rosters.get(key):
                 carried, rosters[key] = True, roster
                 dirty.add(key)
@@ -73,6 +77,11 @@ def _reconcile_country(session: Session, home: Home, country: str, dirty: set[Ke
         if key in dirty or (moved and _names_any(roster, moved)):
             listed = loaded.get(key) or claims.of_season(session, *key)
             problems += _resolve(session, home, roster, listed, ids)
+            if all(listing.source is Source.USER for listing in listed):  # its only import has been taken back
+                clubs.remove_season(session, *key)
+                del rosters[key]
+    if not rosters:
+        ratings.forget_from(session, country, dt.date.min)
     return problems
 
 

@@ -1,7 +1,6 @@
 """Taking player data in, and `squads`: which club each squad is linked to, and the user's say in it."""
 
 import datetime as dt
-from collections import Counter
 from collections.abc import Collection, Sequence
 
 from sqlmodel import Session
@@ -25,23 +24,28 @@ ADVICE = "`matchweek squads link` settles it"
 NAMES_SHOWN = 6
 
 
+def player_counts(document: Document) -> dict[str, int]:
+    """How much a file has of each kind of player data."""
+    if isinstance(document, SoccerDatabase):
+        return {"line-ups": len(document.line_ups), "player ratings": len(document.ratings)}
+    if isinstance(document, SquadList):
+        return {"squads": len(document.squads), "player ratings": sum(len(each.players) for each in document.squads)}
+    return {}
+
+
 class PlayerIntake:
-    """The player data of one import."""
+    """The player data of one `import` command."""
 
     def __init__(self) -> None:
-        self.counts: Counter[str] = Counter()
         self.changed = False
         self.days: set[dt.date] = set()
 
-    def take(self, session: Session, document: Document) -> None:
+    def take(self, session: Session, document: Document, import_id: int) -> None:
         changed = False
         if isinstance(document, SoccerDatabase):
-            changed = players.save_line_ups(session, document.line_ups, document.ratings)
-            self.counts.update({"line-ups": len(document.line_ups), "player ratings": len(document.ratings)})
+            changed = players.save_line_ups(session, import_id, document.line_ups, document.ratings)
         elif isinstance(document, SquadList):
-            changed = sum(players.save_squad(session, squad) for squad in document.squads) > 0
-            rated = sum(len(squad.players) for squad in document.squads)
-            self.counts.update({"squads": len(document.squads), "player ratings": rated})
+            changed = players.save_squads(session, import_id, document.squads)
             self.days |= {squad.date for squad in document.squads}
         if changed:
             self.changed = True

@@ -12,6 +12,7 @@ from matchweek.errors import MatchweekError, UsageError
 from matchweek.football.leagues import League, as_of
 from matchweek.football.names import alike, fold
 from matchweek.football.records import Match, Stage, Status
+from matchweek.football.register import Role
 from matchweek.football.tables import Band, Campaign, Standing
 from matchweek.report.rows import Cell, Rows
 from matchweek.report.wording import counted
@@ -38,12 +39,13 @@ class Season:
             raise MatchweekError(f"no match of {league.id} {league.season_label(season)} is stored")
         names = clubs.names(session)
         self.clubs = sorted(members(self.matches), key=lambda club: fold(names[club]))
-        self._spellings = {
-            each.key: each.club for each in clubs.spellings(session, league.country) if each.club in self.clubs
-        }
+        ids = {each.key: each.club for each in clubs.spellings(session, league.country)}
+        roster = clubs.roster(session, league.id, season)
+        self._removed = [ids[fold(entry.spellings[0])] for entry in roster.having(Role.REMOVED)]
+        self._spellings = {key: club for key, club in ids.items() if club in self.clubs or club in self._removed}
         self._shipped, self._own = home.regulations.rulings(league.id, season)
         for name in _names_in(self._own):
-            if self._club(name) is None and self.at(home.now()).complete_list:
+            if self._find(name) is None and self.at(home.now()).complete_list:
                 raise UsageError(f"the settings name {name!r} for {league.id} {season}, which has no such club")
 
     def at(self, moment: dt.datetime) -> Campaign:
@@ -60,7 +62,9 @@ class Season:
             if (club := self._club(each.club)) and (each.date is None or each.date <= day):
                 deducted[club] += each.points
         stopped = self.rules.curtailed and day > last_result
-        campaign = Campaign(self.league.id, self.season, self.rules, self.clubs, listed, deducted, stopped)
+        campaign = Campaign(
+            self.league.id, self.season, self.rules, self.clubs, listed, deducted, stopped, self._removed
+        )
         verdicts = self._own.verdicts or self._shipped.verdicts
         if not verdicts or not campaign.finished:
             return campaign
@@ -93,6 +97,11 @@ class Season:
         return listed
 
     def _club(self, name: str) -> int | None:
+        """The member that a ruling names. One about a removed club no longer applies."""
+        club = self._find(name)
+        return club if club in self.clubs else None
+
+    def _find(self, name: str) -> int | None:
         """By a known spelling or, since rulings cannot list every source's, by the only one alike."""
         if fold(name) in self._spellings:
             return self._spellings[fold(name)]
@@ -153,6 +162,10 @@ def remarks(campaign: Campaign, names: dict[int, str]) -> list[str]:
         f"{names[club]} {'lost' if points > 0 else 'gained'} {counted(abs(points), 'point')} by a ruling."
         for club, points in campaign.deducted.items()
         if points
+    ]
+    notes += [
+        f"{names[club]} are no longer in the source's results for this season, so none of their matches counts."
+        for club in campaign.removed
     ]
     notes += [f"{names[club]} were placed last by a ruling." for club in campaign.placed_last]
     if campaign.order:

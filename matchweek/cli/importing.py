@@ -1,0 +1,187 @@
+"""The commands that import files, list the imports and take them back."""
+
+import codecs
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from zoneinfo import ZoneInfo, available_timezones
+
+import typer
+
+from matchweek.cli.options import Format, FormatOption, LeagueOption, LeaguesOption, home_of
+from matchweek.cli.output import show
+from matchweek.errors import UsageError
+from matchweek.football.leagues import catalogue, find_league
+from matchweek.sources.dates import DateOrder
+from matchweek.tracker.logs import printable
+
+if TYPE_CHECKING:
+    from matchweek.football.changes import Changes
+    from matchweek.tracker.importing import Imported
+
+LINES_SHOWN = 200  # of each kind
+
+app = typer.Typer()
+imports_app = typer.Typer()
+
+
+def _parse_zone(text: str) -> ZoneInfo:
+    names = {name.lower(): name for name in available_timezones()}
+    if text.strip().lower() not in names:
+        raise UsageError(f"{text!r} is not a time zone; write it as Europe/Berlin or UTC")
+    return ZoneInfo(names[text.strip().lower()])
+
+
+def _parse_encoding(text: str) -> str:
+    try:
+        "".encode(text)
+    except (LookupError, ValueError):
+        raise UsageError(f"{text!r} is not an encoding; write it as utf-8, cp1250 or iso-8859-9") from None
+    return codecs.lookup(text).name
+
+
+def _parse_ids(text: str) -> range:
+    if not (found := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", text.strip())):
+        raise UsageError(f"{text!r} is not an import's id such as 7, or a range such as 7-12")
+    return range(int(found[1]), int(found[2] or found[1]) + 1)
+
+
+@app.command("import")
+def import_(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, workbooks, zip archives or folders.")],
+    league: LeagueOption = None,
+    dates: Annotated[DateOrder | None, typer.Option(help="For dates that could be read in two ways.")] = None,
+    columns: Annotated[
+        list[str] | None, typer.Option(help="For columns that are not recognised: date=Datum,home=Heim,score=5.")
+    ] = None,
+    timezone: Annotated[
+        ZoneInfo | None, typer.Option(parser=_parse_zone, metavar="ZONE", help="Of the times; else the league's own.")
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(parser=_parse_encoding, metavar="NAME", help="Of the text, such as cp1250.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change, and store nothing.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Store a file although it does not fit.")] = False,
+) -> None:
+    """Read files of matches or players, and update the ratings. A file that does not fit its league is refused.
+
+    Example: matchweek import results.xlsx --league Bundesliga --dry-run
+    """
+    from matchweek.sources.columns import parse_columns
+    from matchweek.sources.match_table import ReadOptions
+    from matchweek.tracker.importing import import_paths
+
+    home = home_of(context)
+    options = ReadOptions(
+        home.today(),
+        find_league(league) if league else None,
+        order=dates,
+        columns=parse_columns(columns or ()),
+        zone=timezone,
+        encoding=encoding,
+    )
+    imported = import_paths(home, paths, options, force=force, dry_run=dry_run)
+    for label, problems in (
+        ("skipped", imported.skipped),
+        ("warning", imported.set_aside),
+        ("error", imported.refused),
+    ):
+        for line in _limited([str(problem) for problem in problems[: LINES_SHOWN + 1]], len(problems)):
+            print(f"{label}: {printable(line)}", file=sys.stderr)
+    if imported.ids:
+        for describe in (*([_preview] if dry_run else []), _new_spellings, _overruled, _revised):
+            lines = [f"{_season(changes)}: {line}." for changes in imported.changes for line in describe(changes)]
+            for line in _limited(lines, len(lines)):
+                print(printable(line))
+        print(_summary(imported, dry_run=dry_run))
+    raise typer.Exit(bool(imported.refused) or not imported.ids)
+
+
+def _limited(lines: Sequence[str], total: int) -> list[str]:
+    return [*lines[:LINES_SHOWN], *([f"and {total - LINES_SHOWN:,} more"] if total > LINES_SHOWN else [])]
+
+
+def _season(changes: "Changes") -> str:
+    return f"{changes.league} {catalogue()[changes.league].season_label(changes.season)}"
+
+
+def _preview(changes: "Changes") -> Iterator[str]:
+    from matchweek.report.wording import counted, listed
+
+    parts = {
+        counted(changes.results, "new result"): changes.results,
+        counted(changes.fixtures, "new fixture"): changes.fixtures,
+        counted(len(changes.revised), "revised result"): len(changes.revised),
+        f"{counted(changes.details, 'match')} with a new date, kick-off, statistics or odds": changes.details,
+    }
+    yield listed([part for part, count in parts.items() if count]) or "nothing new"
+    if changes.held:
+        yield f"the matches of {listed(changes.held)} would wait, as it is not sure which club is meant"
+
+
+def _new_spellings(changes: "Changes") -> Iterator[str]:
+    if changes.spellings:
+        yield "read " + ", ".join(f"{name} as {club}" for name, club in changes.spellings.items())
+
+
+def _overruled(changes: "Changes") -> Iterator[str]:
+    for title, own, kept in changes.overruled:
+        yield f"{title} stays {kept}, as a more trusted source has it, although the file has {own.outcome}"
+
+
+def _revised(changes: "Changes") -> Iterator[str]:
+    for title, old, new in changes.revised:
+        yield f"{title} changes from {old.outcome if old.date == new.date else old} to {new}"
+
+
+def _summary(imported: "Imported", *, dry_run: bool) -> str:
+    from matchweek.report.wording import counted, listed
+
+    changed = (
+        sorted({each.league for each in imported.changes if each}) + ["the player data"] * imported.players.changed
+    )
+    read = listed([f"{count:,} {what}" for what, count in imported.counts.items()])
+    text = f"Read {read} from {counted(len(imported.ids), 'file')}. "
+    text += (
+        f"{'Would update' if dry_run else 'Updated'} {', '.join(changed)}." if changed else "Nothing in them was new."
+    )
+    first, last = imported.ids[0], imported.ids[-1]
+    ids = str(first) if first == last else f"{first}-{last}"
+    return text + (" Nothing was stored." if dry_run else f" `matchweek imports undo {ids}` takes this back.")
+
+
+app.add_typer(imports_app, name="imports")
+
+
+@imports_app.callback(invoke_without_command=True)
+def imports(context: typer.Context, leagues: LeaguesOption = None, form: FormatOption = Format.TABLE) -> None:
+    """List the imports, or take one back.
+
+    Example: matchweek imports --league E0
+    """
+    if context.invoked_subcommand is None:
+        from matchweek.tracker.import_history import list_imports
+
+        home = home_of(context)
+        brief = ("id", "imported_at", "results", "fixtures", "leagues", "last_season", "file")
+        show(list_imports(home, leagues or ()), form, home.settings.timezone, brief)
+
+
+@imports_app.command()
+def undo(
+    context: typer.Context,
+    ids: Annotated[
+        list[str], typer.Argument(metavar="ID...", help="As `imports` lists them, or a range such as 7-12.")
+    ],
+) -> None:
+    """Take imports back, leaving matches, clubs, ratings and tables as if they had never been made.
+
+    Example: matchweek imports undo 7
+    """
+    from matchweek.tracker.import_history import undo_imports
+
+    rows = undo_imports(home_of(context), [_parse_ids(text) for text in ids])
+    print(*_limited([printable(f"Took back import {row.id}, {row.file}.") for row in rows], len(rows)), sep="\n")

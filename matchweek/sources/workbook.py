@@ -1,0 +1,87 @@
+"""The sheets of an Excel or OpenDocument workbook, as CSV.
+
+A small workbook can declare a hundred million cells, for which the library would ask for memory at once and so end the
+process. It therefore runs in a process of its own, with limits.
+"""
+
+import csv
+import datetime as dt
+import io
+import json
+import re
+import subprocess
+import sys
+
+from matchweek.errors import UnreadableError
+
+SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+# A season of all 22 of football-data.co.uk's divisions has 900,000 cells, and takes 90 MB and 2 s.
+MAX_MEMORY_BYTES, MAX_SECONDS, MAX_CHARACTERS = 400_000_000, 60, 20_000_000
+_TOO_LARGE = "it is too large to read as a workbook; save the sheet as CSV"
+
+
+def sheets(raw: bytes) -> dict[str, str]:
+    """The CSV text of each visible sheet that holds anything, by the sheet's name."""
+    try:
+        # -P keeps the working folder, which may be one of downloads, off the child's import path.
+        command = [sys.executable, "-P", "-W", "ignore", "-m", __name__]
+        child = subprocess.run(command, input=raw, capture_output=True, timeout=MAX_SECONDS, check=False)
+    except subprocess.TimeoutExpired:
+        raise UnreadableError(_TOO_LARGE) from None
+    if child.returncode:
+        cause = child.stderr.decode(errors="replace").strip()
+        raise UnreadableError(
+            _TOO_LARGE
+            if re.search("memory|limit", cause, re.IGNORECASE)
+            else f"it is not a workbook that can be read ({cause[-200:]})"
+        )
+    found: dict[str, str] = json.loads(child.stdout)
+    if not found:
+        raise UnreadableError("it is empty")
+    return found
+
+
+def _text(cell: object) -> object:
+    if isinstance(cell, float) and cell.is_integer():
+        return int(cell)
+    if isinstance(cell, dt.timedelta):
+        return "{}:{:02}".format(*divmod(round(cell.total_seconds() / 60), 60))
+    if isinstance(cell, dt.time):
+        cell = dt.datetime.combine(dt.date.min, cell)
+        return f"{cell + dt.timedelta(seconds=30):%H:%M}"
+    # A time of day is stored as a fraction, and may come back just short of its minute.
+    return f"{cell + dt.timedelta(seconds=30):%Y-%m-%d %H:%M}" if isinstance(cell, dt.datetime) else cell
+
+
+def _convert(raw: bytes) -> dict[str, str]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+    found, room = {}, MAX_CHARACTERS
+    for sheet in workbook.sheets_metadata:
+        if sheet.typ != SheetTypeEnum.WorkSheet or sheet.visible != SheetVisibleEnum.Visible:
+            continue
+        cells = workbook.get_sheet_by_name(sheet.name)
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        for row in cells.iter_rows() if cells.start else ():
+            if (room := room - writer.writerow(map(_text, row))) < 0:
+                raise MemoryError
+        if text.tell():
+            found[sheet.name] = text.getvalue()
+    return found
+
+
+def _main() -> None:
+    if sys.platform == "linux":  # the only system that enforces this limit
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
+    try:
+        json.dump(_convert(sys.stdin.buffer.read()), sys.stdout)
+    except Exception as error:
+        sys.exit(str(error) or type(error).__name__)
+
+
+if __name__ == "__main__":
+    _main()
