@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from matchweek.cli.main import main
 from matchweek.football.records import Source
-from matchweek.tracker.fetching import PROVIDERS, fetch, files_wanted
+from matchweek.tracker.fetching import fetch
 from matchweek.tracker.home import Home
 from matchweek.tracker.intake import take_in
+from matchweek.tracker.providers import PROVIDERS
 from matchweek.tracker.rating import catch_up, prepare
 
 
@@ -87,7 +88,9 @@ class Program:
         source = Source.OPENFOOTBALL if path.startswith("openfootball") else Source.FOOTBALL_DATA_UK
         home = self.opened()
         provider = next(each for each in PROVIDERS if each.source is source)
-        (file,) = [each for each in files_wanted(home, provider) if each.path == path.partition("/")[2]]
+        seasons = {league.id: range(home.settings.first_season, 2030) for league in home.fetched}
+        wanted = provider.wanted(home.fetched, seasons, home.today())
+        file = next(each for each in wanted if each.path == path.partition("/")[2])
         with home.writing():
             prepare(home)
             with home.write() as session:

@@ -85,6 +85,10 @@ class Trial:
         home, away = (self.roster.entries[club].spellings[0] for club in (match.home, match.away))
         return f"{home} v {away}"
 
+    def own_title(self, row: Match) -> str:
+        """An imported row's clubs as the file spells them."""
+        return f"{self.claims[row.id].home} v {self.claims[row.id].away}"
+
 
 class Account(NamedTuple):
     """A match's day, and its score or status, for a message."""

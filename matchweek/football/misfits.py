@@ -167,8 +167,7 @@ def contradictions(trial: Trial) -> Misfit | None:
     is_sound = len(shared) >= COMPLETE_SHARE * (len(shared) + len(redated)) and len(shared) >= MANY_ROWS
     if wrong := [(row, old) for row, old in redated if not is_sound or (is_firm(old) and not same_score(row, old))]:
         examples = [
-            f"{trial.claims[row.id].home} v {trial.claims[row.id].away} is {Account.of(row)} but stored as {Account.of(old)}"
-            for row, old in wrong
+            f"{trial.own_title(row)} is {Account.of(row)} but stored as {Account.of(old)}" for row, old in wrong
         ]
         return Misfit(Cause.DATES, f"it contradicts stored results of {_season(trial.listing)}: {_some(examples)}")
     if not is_sound and (clashes := _same_day_clashes(trial, results)):

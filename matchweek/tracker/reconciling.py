@@ -14,6 +14,7 @@ from matchweek.football.records import Claim, Listing, Problem, Source
 from matchweek.football.register import Register, Role, Roster
 from matchweek.football.resolving import resolve_season
 from matchweek.store import claims, clubs, journal, matches, ratings
+from matchweek.store.journal import ProblemKind
 from matchweek.tracker.home import Home
 from matchweek.tracker.progress import with_progress
 
@@ -112,5 +113,5 @@ def _resolve(
         if fold(entry.spellings[0]) not in present
     ]
     journal.replace_problems(session, f"repeats {league} {season}", league, season, problems)
-    journal.replace_problems(session, f"held {league} {season}", league, season, held)
+    journal.replace_problems(session, f"held {league} {season}", league, season, held, ProblemKind.UNSURE_NAME)
     return held + problems
