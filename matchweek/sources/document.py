@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -18,6 +19,7 @@ from matchweek.football.revising import names_in
 
 # Real use: the largest file is under 1 MB, the longest name 30 letters, the fullest season 564 matches with 48 names.
 MAX_FILE_BYTES = 50_000_000
+MAX_TEXT_BYTES = 110_000_000  # one emoji makes Python hold every character of a text in four bytes
 MAX_JSON_CHARACTERS = 10_000_000  # parsed, it can take 25 times as much
 MAX_NAME_LENGTH = 100
 MAX_SEASON_MATCHES = 2000
@@ -94,6 +96,8 @@ def text_of(raw: bytes, code_page: str = WESTERN_CODE_PAGE, encoding: str | None
         text = (raw.decode(encoding) if encoding else decode(raw, code_page)).lstrip("\ufeff")
     except UnicodeError as error:
         raise UnreadableError(f"it is not text in {encoding}: {error}") from None
+    if sys.getsizeof(text) > MAX_TEXT_BYTES:
+        raise UnreadableError(f"as text it takes more than the limit of {MAX_TEXT_BYTES:,} bytes; import it in parts")
     if not re.search(r"\S", text):
         raise UnreadableError("it is empty")
     if re.match(r"\s*<", text):
@@ -116,7 +120,7 @@ def json_of(text: str) -> dict[str, Any]:
 
 
 def tidy_name(text: str) -> str:
-    name = " ".join(unicodedata.normalize("NFC", text).split())
+    name = " ".join(unicodedata.normalize("NFKC", text).split())
     return name if name.isprintable() else "".join(filter(str.isprintable, name))
 
 

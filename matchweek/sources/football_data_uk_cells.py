@@ -112,13 +112,16 @@ class OptionalCells:
         column = self._block.column(self._places.get(name))
         cells = column if len(rows) == len(column) else [column[row] for row in rows]
         values: dict[str, float | None] = {}
+        bad = set()
         for cell in set(cells):
             try:
                 values[cell] = _figure(cell, highest, whole)
             except ValueError:
                 values[cell] = None
-                for row in (row for row in rows if column[row] == cell):
-                    self.bad.setdefault(self._block.lines[row], {})[name] = cell.strip()
+                bad.add(cell)
+        for row in rows if bad else ():
+            if column[row] in bad:
+                self.bad.setdefault(self._block.lines[row], {})[name] = column[row].strip()
         return list(map(values.__getitem__, cells))
 
 

@@ -32,6 +32,7 @@ from matchweek.sources.scores import Outcome, ScoreCells, parse_outcome
 from matchweek.sources.spreadsheet import Block, in_blocks
 
 UK_TIME = ZoneInfo("Europe/London")  # football-data.co.uk's clock, for every league
+MAX_NAMES = 20_000  # all 32 leagues have had 1,300 clubs since 1993
 MAX_BAD_CELLS = 1000  # noted in one file
 
 _KNOCKOUT = re.compile(r"play.?o(ff|ut)|final(?!s? (day|round))", re.IGNORECASE)
@@ -90,6 +91,7 @@ class _Reader:
         self._document, self._layout, self._options = document, layout, options
         self._football_data_uk = layout.is_football_data_uk
         self._rows: list[TableRow] = []
+        self._names: set[str] = set()
         self._bad_cells: dict[int, dict[str, str]] = {}
         self.first_bad_score: str | None = None
 
@@ -112,6 +114,9 @@ class _Reader:
             parts = [(*_VERSUS.split(cell, maxsplit=1), "", "") for cell in column(Column.MATCH)]
             homes, scores, aways = ([part[place] or "" for part in parts] for place in range(3))
             results.append(scores)
+        self._names.update(homes, aways)
+        if len(self._names) > MAX_NAMES:
+            raise UnreadableError(f"it names more than the limit of {MAX_NAMES:,} clubs")
         score_columns = map(column, (Column.HOME_GOALS, Column.AWAY_GOALS, Column.STATUS, Column.NOTES))
         by_row = zip(*results, strict=True) if results else [()] * len(homes)
         outcomes = map(self._outcome, *score_columns, by_row)

@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from matchweek.errors import UnreadableError
@@ -19,8 +19,8 @@ MAX_ROW_LINES = 4
 # All 32 leagues since 1993 are 235,000 matches. A spreadsheet may also save its million empty rows, and its 16,384
 # empty columns.
 MAX_ROWS, MAX_LINES, MAX_LINE_LENGTH = 250_000, 1_100_000, 20_000
-# Rows are handled this many at a time, so that a large file's cells are never all in memory.
-BLOCK_ROWS = 500
+# Rows are handled about this many cells at a time, so that a large file's are never all in memory.
+BLOCK_CELLS = 100_000
 BLANKS = frozenset({"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"})
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
@@ -111,14 +111,20 @@ def rows_after(
 
 
 def in_blocks(rows: Iterable[Row]) -> Iterator[Block]:
-    for _, under_header in groupby(rows, lambda row: id(row.header)):
-        while some := list(islice(under_header, BLOCK_ROWS)):
-            yield Block(
-                some[0].header,
-                [row.line for row in some if row.cells],
-                [row.cells for row in some if row.cells],
-                [row.line for row in some if not row.cells],
-            )
+    block, size = None, 0
+    for line, header, cells in rows:
+        if block is None or header is not block.header or size > BLOCK_CELLS:
+            if block:
+                yield block
+            block, size = Block(header, [], [], []), 0
+        if cells is None:
+            block.broken.append(line)
+        else:
+            block.lines.append(line)
+            block.rows.append(cells)
+            size += len(cells)
+    if block:
+        yield block
 
 
 def _lines(text: str) -> Iterator[str]:

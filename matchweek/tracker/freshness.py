@@ -12,8 +12,7 @@ from sqlmodel import Session
 from matchweek.football.fixtures import Firmness, firmness
 from matchweek.football.freshness import Condition, Contact, Freshness, LeagueData, judge
 from matchweek.football.leagues import League
-from matchweek.football.records import Match
-from matchweek.football.resolving import PROVISIONAL
+from matchweek.football.records import PROVISIONAL, Match
 from matchweek.report.wording import counted, full_date
 from matchweek.store import claims, clubs, journal, overview
 from matchweek.store.journal import DownloadRow, ProblemKind
