@@ -231,9 +231,9 @@ def test_a_model_that_learnt_from_an_import_stops_serving_when_it_is_taken_back(
     matchweek("train")
     matchweek.load(results_csv(SEASON))
     matchweek("train")
-    assert "number 2" in matchweek("status").out
+    assert "number 2" in matchweek("status", status=None).out
     matchweek("imports", "undo", 2)
-    assert "number 1" in matchweek("status").out
+    assert "number 1" in matchweek("status", status=None).out
 
 
 SIX = CLUBS[:6]

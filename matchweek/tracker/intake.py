@@ -6,6 +6,7 @@ from sqlmodel import Session
 
 from matchweek.football.leagues import catalogue
 from matchweek.football.records import Claim, Listing
+from matchweek.football.register import Role
 from matchweek.football.removals import CopyNames
 from matchweek.football.revising import names_in, revise, revise_rolling
 from matchweek.sources.document import Document
@@ -46,19 +47,10 @@ def _revise_season(
     names, earlier = names_in(fresh), claims.copy_names(session, listing)
     claims.note_download(session, listing, earlier.after(names, complete=revision.complete))
     # A club counts as removed only when the next download lacks it too, even if that has the same bytes.
-    lacks_a_club = len(names) < max(rules.clubs, len(names_in(revision.claims)))
-    if (
-        revision.complete
-        and lacks_a_club
-        and frozenset(names) != earlier.latest
-        and (held or _is_under_way(home, listing))
-    ):
+    members = clubs.roster(session, listing.league, listing.season).having(Role.MEMBER)
+    if revision.complete and len(names) < len(members) and frozenset(names) != earlier.latest:
         document.read_again = True
     return revision.claims
-
-
-def _is_under_way(home: Home, listing: Listing) -> bool:
-    return listing.season >= catalogue()[listing.league].season_of(home.today())
 
 
 def set_aside_impossible_dates(home: Home, document: Document) -> None:
