@@ -172,7 +172,9 @@ def test_a_database_of_an_earlier_format_opens_whole(matchweek, tmp_path, monkey
         connection.execute("ATTACH ? AS present", [str(matchweek.home / "matchweek.db")])
         for table in ("claim", "league_season", "club", "spelling", "league_match"):
             columns = ", ".join(name for _, name, *_ in connection.execute(f"PRAGMA main.table_info({table})"))
-            connection.execute(f"INSERT INTO main.{table} SELECT {columns.replace('supplement', '0')} FROM present.{table}")
+            connection.execute(
+                f"INSERT INTO main.{table} SELECT {columns.replace('supplement', '0')} FROM present.{table}"
+            )
     earlier.path.replace(matchweek.home / "matchweek.db")
     assert matchweek.state() == before
     matchweek("rebuild")

@@ -42,11 +42,6 @@ class Rated(NamedTuple):
     after: Floats  # [match, side, COLUMNS], at its end
 
 
-def source_digest(package: str) -> str:
-    """The fingerprint of a subpackage, named as it is imported."""
-    return fingerprint_of(package.removeprefix("matchweek."))
-
-
 def fingerprint() -> str:
     """A hash of the rating code and its constants. Ratings stored under another are out of date."""
     return fingerprint_of("ratings", "football/odds.py")

@@ -185,17 +185,3 @@ def _span(days: Collection[dt.date]) -> int:
 def is_one_round(days: Collection[dt.date]) -> bool:
     """Whether these are several days close together. Read the other way round, they would be months apart."""
     return 0 < _span(days) < 12
-
-
-@lru_cache(maxsize=512)
-def parse_time(text: str) -> dt.time:
-    """Raises ValueError for anything but a time of day."""
-    if re.fullmatch(r"0[.,]\d+", text):  # a spreadsheet's fraction of a day
-        return dt.time(*divmod(round(float(text.replace(",", ".")) * 24 * 60), 60))
-    if found := _CLOCK.fullmatch(text.lower()):
-        hour = int(found[1]) % 12 + 12 * (found[3] == "pm") if found[3] else int(found[1])
-        return dt.time(hour, int(found[2]))
-    raise ValueError(text)
-
-
-_CLOCK = re.compile(r"(?:[-\d]{10}[ t])?(\d{1,2})[:.h](\d\d)(?::\d\d(?:\.\d+)?)?\s*([ap]m)?")

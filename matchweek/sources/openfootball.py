@@ -10,7 +10,6 @@ from typing import Any
 from matchweek.errors import UnreadableError, UsageError
 from matchweek.football.leagues import League, known_league, parse_season
 from matchweek.football.records import Claim, Listing, Source, Status
-from matchweek.sources.dates import parse_time
 from matchweek.sources.document import (
     BadRowError,
     Document,
@@ -24,6 +23,7 @@ from matchweek.sources.document import (
     seasons_in,
     text_of,
 )
+from matchweek.sources.kickoffs import kickoff_at, parse_clock
 
 SOURCE = Source.OPENFOOTBALL
 TERMS = "public domain (CC0)"
@@ -129,8 +129,8 @@ def _claim(entry: dict[str, Any], league: League) -> Claim:
     except ValueError:
         raise BadRowError(f"{quoted(entry.get('date'))} is not a date as YYYY-MM-DD") from None
     try:
-        time = parse_time(str(entry.get("time")).strip())
-        kickoff = dt.datetime.combine(day, time, league.zone).astimezone(dt.UTC) if time != dt.time() else None
+        clock = parse_clock(str(entry.get("time")).strip())
+        kickoff = clock and kickoff_at(day, clock, league.zone, league)
     except (ValueError, OverflowError):
         kickoff = None
     knockout = not _round(entry) and _KNOCKOUT.search(f"{entry.get('stage')} {entry.get('round')}") is not None

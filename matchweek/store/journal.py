@@ -130,9 +130,8 @@ def replace_problems(
     league: str | None,
     season: int | None,
     found: Sequence[Problem],
-    kind: ProblemKind | None = None,
+    kind: ProblemKind = ProblemKind.SET_ASIDE,
 ) -> None:
-    kind = kind or (ProblemKind.UNSURE_NAME if origin.startswith("held ") else ProblemKind.SET_ASIDE)
     execute(session, "DELETE FROM problem WHERE origin = ?", origin)
     rows = [(origin, league, season, kind.value, *problem) for problem in found[:PROBLEMS_KEPT]]
     insert(session, "problem", ("origin", "league", "season", "kind", *Problem._fields), rows)

@@ -14,10 +14,11 @@ from matchweek.errors import MatchweekError, UsageError
 from matchweek.football.freshness import Freshness
 from matchweek.football.leagues import League, as_of, catalogue, country_of, find_league, tier_of
 from matchweek.football.records import Match, Status
-from matchweek.predictor.features import Examples, implied, levels
+from matchweek.predictor.features import Examples, levels
 from matchweek.predictor.forecast import Forecast, Level
 from matchweek.predictor.scoring import OUTCOMES
 from matchweek.predictor.squads import corrected
+from matchweek.ratings.odds import implied
 from matchweek.report.rows import Cell, Rows
 from matchweek.store import clubs, forecasts, matches
 from matchweek.store.forecasts import Published
@@ -116,7 +117,9 @@ def publish(home: Home) -> None:
             return
         if (model := models.serving(session, now)) is None:
             rejected = models.rejection(session)
-            raise MatchweekError(f"there is no model to forecast with: {rejected[2] if rejected else 'no result yet'}")
+            raise MatchweekError(
+                f"there is no model to forecast with: {rejected.cause if rejected else 'no result yet'}"
+            )
         _, new = forecast(session, fixtures, model, now, live=home.live)
     if new:
         with home.write() as session:

@@ -18,12 +18,11 @@ from matchweek.errors import MatchweekError, UsageError
 from matchweek.football.leagues import League, find_league
 from matchweek.football.rules import Regulations
 from matchweek.settings import Settings, load_settings
-from matchweek.store import backups, database, journal
-from matchweek.store.database import Database, StorageError, revisions
+from matchweek.store import backups, journal
+from matchweek.store.database import LIVE, Database, StorageError, revisions
 
 log = logging.getLogger(__name__)
 
-LIVE = database.LIVE
 BEFORE_CLOCK_REPAIR = "before-clock-repair-"  # how the name of such a backup starts
 # A writer upgrades the database as its first step, which takes a few seconds for all 32 leagues.
 UPGRADE_SECONDS = 20

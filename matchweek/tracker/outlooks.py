@@ -3,19 +3,19 @@
 import datetime as dt
 import hashlib
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError
+from matchweek.fingerprints import fingerprint_of
 from matchweek.football.leagues import League
 from matchweek.football.records import Match
 from matchweek.football.tables import Band, Campaign, Tie
 from matchweek.predictor.features import Examples
 from matchweek.predictor.outlook import Outlook, Prospects, settled, summarise
 from matchweek.predictor.simulation import RUNS, UNFORESEEN, Floats, simulate, strength_spread
-from matchweek.ratings.pool import Pool, source_digest
+from matchweek.ratings.pool import Pool
 from matchweek.report.rows import Cell, Rows
 from matchweek.store import clubs, outlooks
 from matchweek.store.tables import ModelRow
@@ -91,14 +91,10 @@ class Question(NamedTuple):
 
     def digest(self, model: ModelRow | None) -> str:
         campaign = self.campaign
-        facts = (campaign.rules, campaign.table(), self.ties, self.next_matches, model and model.id, _code())
+        facts = (campaign.rules, campaign.table(), self.ties, self.next_matches, model and model.id)
+        code = fingerprint_of("predictor", "football")
         scores = [(match.home, match.away, match.score) for match in campaign.played]
-        return hashlib.sha256(repr((facts, scores)).encode() + self.fixtures.prematch.tobytes()).hexdigest()
-
-
-@cache
-def _code() -> str:
-    return source_digest("matchweek.predictor") + source_digest("matchweek.football")
+        return hashlib.sha256(repr((facts, scores, code)).encode() + self.fixtures.prematch.tobytes()).hexdigest()
 
 
 def question_at(session: Session, season: Season, moment: dt.datetime) -> Question:
