@@ -15,7 +15,7 @@ from benchmarks.harness import mirrored
 HURRIED = """
 import datetime
 from matchweek.daemon import loop
-from matchweek.tracker import schedule
+from matchweek.tracker.runtime import schedule
 loop.TICK_SECONDS, schedule.EVERY = 0.05, datetime.timedelta()
 import matchweek.__main__
 """

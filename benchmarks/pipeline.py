@@ -17,12 +17,12 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.harness import MATCHWEEK, measure, mirrored, typical
-from matchweek.football.leagues import parse_instant
+from matchweek.football.competitions import parse_instant
 from matchweek.store import ratings
-from matchweek.tracker.home import Home
-from matchweek.tracker.importing import import_paths
+from matchweek.tracker.derive.rating import catch_up
+from matchweek.tracker.ingest.importing import import_paths
 from matchweek.tracker.passes import run_pass
-from matchweek.tracker.rating import catch_up
+from matchweek.tracker.runtime.home import Home
 
 DEFAULT = ("E0", "E1", "SP1", "SP2", "D1", "D2", "I1", "I2", "F1", "F2")
 
@@ -62,8 +62,8 @@ def rating(mirror, _, scratch):
     """The import's last stage alone: reading the matches, rating them and storing the ratings."""
     files, home = season_files(mirror, DEFAULT), Home(scratch)
     measure(*MATCHWEEK, "--home", scratch, "import", *files)
-    with home.writing():
-        with home.write() as session:
+    with home.write_lock():
+        with home.transaction() as session:
             ratings.reset(session)
         seconds = timeit.timeit(lambda: catch_up(home), timer=time.process_time, number=1)
     reading = read_csv_seconds(files)

@@ -8,21 +8,21 @@ import timeit
 import numpy as np
 
 from matchweek.football.rules import Regulations
-from matchweek.football.tables import Campaign
-from matchweek.predictor.outlook import summarise
+from matchweek.football.tables import SeasonState
 from matchweek.predictor.scorelines import scorelines
+from matchweek.predictor.season_odds import summarise
 from matchweek.predictor.simulation import simulate
 
 
 def seconds(league):
-    campaign = Campaign(league, 2025, Regulations().rules(league, 2025), list(range(20)), [])
-    ties = campaign.remaining()
+    season_state = SeasonState(league, 2025, Regulations().rules(league, 2025), list(range(20)), [])
+    ties = season_state.remaining()
     lead = np.array([(tie.away - tie.home) / 12 + 0.4 for tie in ties])
     home = 0.75 / (1 + np.exp(-lead))
     grids = scorelines(np.column_stack([home, np.full(len(ties), 0.25), 0.75 - home, np.full(len(ties), 0.52)]))
 
     def once():
-        summarise(campaign, ties, simulate(campaign, ties, grids, np.full(20, 0.28)))
+        summarise(season_state, ties, simulate(season_state, ties, grids, np.full(20, 0.28)))
 
     return np.median(timeit.repeat(once, number=1, repeat=7))
 

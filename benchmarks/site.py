@@ -13,9 +13,9 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import MATCHWEEK, measure
-from matchweek.football.leagues import parse_instant
-from matchweek.tracker import mailing, publishing
-from matchweek.tracker.home import Home
+from matchweek.football.competitions import parse_instant
+from matchweek.tracker.publish import mailing, publishing
+from matchweek.tracker.runtime.home import Home
 
 REPEATS = 5
 
@@ -29,7 +29,7 @@ def main(source, now=None):
         for _ in range(REPEATS):
             shutil.rmtree(home.site)
             rendering.append(measure(*command).seconds)
-            with home.writing():
+            with home.write_lock():
                 start = time.perf_counter()
                 publishing.publish_site(home)
                 checking.append(time.perf_counter() - start)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from matchweek.cli.main import main
 from matchweek.football.records import Source
-from matchweek.tracker.fetching import fetch
-from matchweek.tracker.home import Home
-from matchweek.tracker.intake import take_in
-from matchweek.tracker.providers import PROVIDERS
-from matchweek.tracker.rating import catch_up, prepare
+from matchweek.tracker.derive.rating import catch_up, prepare
+from matchweek.tracker.ingest.fetching import fetch
+from matchweek.tracker.ingest.intake import take_in
+from matchweek.tracker.runtime.home import Home
+from matchweek.tracker.runtime.providers import PROVIDERS
 
 
 class Result(NamedTuple):
@@ -72,7 +72,7 @@ class Program:
     def refresh(self):
         """The fetching and rating of a pass, without the seconds that its training and report take."""
         home = self.opened()
-        with home.writing():
+        with home.write_lock():
             fetched = fetch(home)
             catch_up(home)
         return fetched
@@ -91,9 +91,9 @@ class Program:
         seasons = {league.id: range(home.settings.first_season, 2030) for league in home.fetched}
         wanted = provider.wanted(home.fetched, seasons, home.today())
         file = next(each for each in wanted if each.path == path.partition("/")[2])
-        with home.writing():
+        with home.write_lock():
             prepare(home)
-            with home.write() as session:
+            with home.transaction() as session:
                 take_in(session, home, file.read(text.encode() if isinstance(text, str) else text))
             catch_up(home)
 

@@ -6,8 +6,8 @@ import re
 from html.parser import HTMLParser
 from urllib.parse import urldefrag, urlsplit
 
-from matchweek.tracker import editions
-from matchweek.tracker.home import Home
+from matchweek.tracker.publish import report_contents
+from matchweek.tracker.runtime.home import Home
 from tests import world
 from tests.program import Program
 
@@ -47,10 +47,10 @@ class Publisher(Program):
         page = re.sub(r"(?s)<(style|script)>.*?</\1>", "", (self.site / name).read_text(encoding="utf-8"))
         return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
 
-    def edition(self):
+    def contents(self):
         home = self.opened()
         with home.read() as session:
-            return editions.gather(session, home, home.now())[0]
+            return report_contents.gather(session, home, home.now())[0]
 
     def files(self):
         return contents(self.site)

@@ -4,7 +4,7 @@ import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from matchweek.tracker.home import Home
+from matchweek.tracker.runtime.home import Home
 
 
 class Server(ThreadingHTTPServer):

@@ -7,7 +7,7 @@ import pytest
 import typer
 
 from matchweek.cli.main import app
-from matchweek.football.leagues import catalogue
+from matchweek.football.competitions import catalogue
 from matchweek.settings import load_settings, setting_names
 from matchweek.store.views import VIEW_NAMES
 from matchweek.tracker.api import Matchweek

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from matchweek.errors import UsageError
-from matchweek.football.leagues import find_league, parse_season
+from matchweek.football.competitions import find_league, parse_season
 from matchweek.settings import ReportSettings, load_settings
 
 

@@ -7,8 +7,8 @@ import typer
 
 from matchweek.cli.options import Format, FormatOption, LeagueOption, LeaguesOption, SeasonOption, home_of
 from matchweek.cli.output import show
-from matchweek.football.leagues import parse_day
-from matchweek.tracker.logs import printable
+from matchweek.football.competitions import parse_day
+from matchweek.tracker.runtime.logs import printable
 
 app = typer.Typer()
 clubs_app = typer.Typer()
@@ -20,7 +20,7 @@ Name = Annotated[str, typer.Argument(help="Any spelling of the club.")]
 @app.command()
 def rebuild(context: typer.Context) -> None:
     """Derive clubs, matches and ratings again from the stored claims."""
-    from matchweek.tracker import rating
+    from matchweek.tracker.derive import rating
 
     print(f"Rebuilt the ratings from {rating.rebuild(home_of(context)):,} matches.")
 
@@ -39,9 +39,9 @@ def correct(
     awarded: Annotated[bool, typer.Option("--awarded", help="The score counts in tables, not in ratings.")] = False,
 ) -> None:
     """Override what the sources say about a match. The correction outlasts every fetch and rebuild."""
-    from matchweek.tracker import corrections
+    from matchweek.tracker.ingest import corrections
 
-    wanted = corrections.Which(host, visitor, league, season, date)
+    wanted = corrections.MatchSelector(host, visitor, league, season, date)
     print(printable(corrections.correct(home_of(context), wanted, result, awarded=awarded)))
 
 
@@ -55,7 +55,7 @@ def clubs(context: typer.Context, leagues: LeaguesOption = None, form: FormatOpt
 @clubs_app.command("list")
 def list_(context: typer.Context, leagues: LeaguesOption = None, form: FormatOption = Format.TABLE) -> None:
     """List the clubs and their spellings."""
-    from matchweek.tracker.identity import list_clubs
+    from matchweek.tracker.ingest.identity import list_clubs
 
     home = home_of(context)
     show(list_clubs(home, leagues or ()), form, home.settings.timezone)
@@ -64,7 +64,7 @@ def list_(context: typer.Context, leagues: LeaguesOption = None, form: FormatOpt
 @clubs_app.command()
 def merge(context: typer.Context, first: Name, second: Name, league: LeagueOption = None) -> None:
     """Make two names one club."""
-    from matchweek.tracker import identity
+    from matchweek.tracker.ingest import identity
 
     print(printable(identity.merge(home_of(context), first, second, league)))
 
@@ -79,7 +79,7 @@ def split(
     league: LeagueOption = None,
 ) -> None:
     """Make two names different clubs."""
-    from matchweek.tracker import identity
+    from matchweek.tracker.ingest import identity
 
     print(printable(identity.split(home_of(context), first, second, league)))
 
@@ -87,6 +87,6 @@ def split(
 @clubs_app.command()
 def rename(context: typer.Context, club: Name, name: str, league: LeagueOption = None) -> None:
     """Show a club under another name."""
-    from matchweek.tracker import identity
+    from matchweek.tracker.ingest import identity
 
     print(printable(identity.rename(home_of(context), club, name, league)))

@@ -13,13 +13,13 @@ import typer
 from matchweek.cli.options import Format, FormatOption, LeagueOption, LeaguesOption, home_of
 from matchweek.cli.output import show
 from matchweek.errors import UsageError
-from matchweek.football.leagues import catalogue, find_league
+from matchweek.football.competitions import catalogue, find_league
 from matchweek.sources.dates import DateOrder
-from matchweek.tracker.logs import printable
+from matchweek.tracker.runtime.logs import printable
 
 if TYPE_CHECKING:
     from matchweek.football.changes import Changes
-    from matchweek.tracker.importing import Imported
+    from matchweek.tracker.ingest.importing import Imported
 
 LINES_SHOWN = 200  # of each kind
 
@@ -72,7 +72,7 @@ def import_(
     """
     from matchweek.sources.columns import parse_columns
     from matchweek.sources.match_table import ReadOptions
-    from matchweek.tracker.importing import import_paths
+    from matchweek.tracker.ingest.importing import import_paths
 
     home = home_of(context)
     options = ReadOptions(
@@ -163,7 +163,7 @@ def imports(context: typer.Context, leagues: LeaguesOption = None, form: FormatO
     Example: matchweek imports --league E0
     """
     if context.invoked_subcommand is None:
-        from matchweek.tracker.import_history import list_imports
+        from matchweek.tracker.ingest.import_history import list_imports
 
         home = home_of(context)
         brief = ("id", "imported_at", "results", "fixtures", "leagues", "last_season", "file")
@@ -181,7 +181,7 @@ def undo(
 
     Example: matchweek imports undo 7
     """
-    from matchweek.tracker.import_history import undo_imports
+    from matchweek.tracker.ingest.import_history import undo_imports
 
     rows = undo_imports(home_of(context), [_parse_ids(text) for text in ids])
     print(*_limited([printable(f"Took back import {row.id}, {row.file}.") for row in rows], len(rows)), sep="\n")

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from matchweek.football.leagues import catalogue, parse_day, parse_season
+from matchweek.football.competitions import catalogue, parse_day, parse_season
 
 if TYPE_CHECKING:
-    from matchweek.tracker.home import Home
+    from matchweek.tracker.runtime.home import Home
 
 
 class Format(StrEnum):
@@ -19,7 +19,7 @@ class Format(StrEnum):
 
 
 def home_of(context: typer.Context) -> "Home":
-    from matchweek.tracker.home import Home
+    from matchweek.tracker.runtime.home import Home
 
     path, now = context.find_root().obj
     return Home(path, now)

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from matchweek.cli.options import Format
 from matchweek.report.rows import Cell, Rows
-from matchweek.tracker.logs import printable
+from matchweek.tracker.runtime.logs import printable
 
 
 def show(rows: Rows, form: Format, zone: ZoneInfo, brief: Sequence[str] = ()) -> None:

@@ -9,11 +9,11 @@ import typer
 
 from matchweek.cli.options import LeaguesOption, home_of
 from matchweek.errors import UsageError
-from matchweek.football.leagues import parse_season
+from matchweek.football.competitions import parse_season
 
 if TYPE_CHECKING:
     from matchweek.papers.findings import Findings, FindingsSection
-    from matchweek.tracker.home import Home
+    from matchweek.tracker.runtime.home import Home
 
 LINE_WIDTH = 100
 

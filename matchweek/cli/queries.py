@@ -8,7 +8,7 @@ import typer
 from matchweek.cli.options import Format, FormatOption, LeaguesOption, OnOption, SeasonOption, home_of
 from matchweek.cli.output import print_table, show
 from matchweek.report.rows import Rows
-from matchweek.tracker.logs import printable
+from matchweek.tracker.runtime.logs import printable
 
 app = typer.Typer()
 
@@ -30,7 +30,7 @@ def matches(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """List results and fixtures."""
-    from matchweek.tracker.queries import list_matches
+    from matchweek.tracker.query.queries import list_matches
 
     home = home_of(context)
     rows = list_matches(home, leagues or (), season, club)
@@ -42,7 +42,7 @@ def ratings(
     context: typer.Context, leagues: LeaguesOption = None, on: OnOption = None, form: FormatOption = Format.TABLE
 ) -> None:
     """List each league's clubs with their ratings."""
-    from matchweek.tracker.queries import list_ratings
+    from matchweek.tracker.query.queries import list_ratings
 
     home = home_of(context)
     rows = list_ratings(home, leagues or (), on)
@@ -58,7 +58,7 @@ def history(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """List clubs' ratings after each of their matches."""
-    from matchweek.tracker.queries import list_history
+    from matchweek.tracker.query.queries import list_history
 
     home = home_of(context)
     rows = list_history(home, clubs, leagues or ())
@@ -77,7 +77,7 @@ def forecasts(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Forecast the coming fixtures."""
-    from matchweek.tracker.forecasts import list_forecasts
+    from matchweek.tracker.forecast.forecasts import list_forecasts
 
     home = home_of(context)
     brief = ("league", "date", "kickoff", "home", "away", *CHANCES, "home_xg", "away_xg")
@@ -94,7 +94,7 @@ def predict(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Forecast any pairing of two clubs of one country."""
-    from matchweek.tracker import forecasts
+    from matchweek.tracker.forecast import forecasts
 
     home = home_of(context)
     rows = forecasts.predict(home, host, visitor, leagues or ())

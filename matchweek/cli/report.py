@@ -7,7 +7,7 @@ import typer
 
 from matchweek.cli.options import home_of
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.tracker.logs import printable
+from matchweek.tracker.runtime.logs import printable
 
 app = typer.Typer()
 
@@ -25,7 +25,7 @@ def report(
     send: Annotated[bool, typer.Option("--send", help="Also send this week's issue to readers who lack it.")] = False,
 ) -> None:
     """Render the site now from what is stored, or preview, test or send the email."""
-    from matchweek.tracker import mailing, publishing
+    from matchweek.tracker.publish import mailing, publishing
 
     if to and not test:
         raise UsageError("--to goes with --test; the readers of each issue are in the settings")
@@ -47,7 +47,7 @@ def report(
         publishing.publish_now(home)
         print(f"The report is at {home.site / 'index.html'}")
         if send:
-            with home.writing():
+            with home.write_lock():
                 sent, rejected = mailing.send_issue(home, insist=True)
             if rejected:
                 raise MatchweekError(f"{sent} sent, but not to {'; '.join(rejected)}")

@@ -10,7 +10,7 @@ from matchweek.cli.options import Format, FormatOption, home_of
 from matchweek.cli.output import show
 from matchweek.errors import MatchweekError
 from matchweek.report.rows import Rows
-from matchweek.tracker.logs import printable, start_logging
+from matchweek.tracker.runtime.logs import printable, start_logging
 
 app = typer.Typer()
 
@@ -82,12 +82,12 @@ def status(
 @app.command()
 def train(context: typer.Context) -> None:
     """Train a new model now. The old one goes on serving if the new one fails its checks."""
-    from matchweek.tracker.models import retrain
-    from matchweek.tracker.rating import catch_up
-    from matchweek.tracker.squad_models import verdicts
+    from matchweek.tracker.derive.rating import catch_up
+    from matchweek.tracker.forecast.models import retrain
+    from matchweek.tracker.forecast.squad_models import verdicts
 
     home = home_of(context)
-    with home.writing():
+    with home.write_lock():
         catch_up(home)
         model = retrain(home)
     print(f"Model {model.id} is trained on {model.matches:,} matches up to {model.trained_through}.")
@@ -103,7 +103,7 @@ def backup(
     ] = None,
 ) -> None:
     """Write a checked copy of the database and the settings. Safe while the daemon runs."""
-    from matchweek.tracker.backups import back_up
+    from matchweek.tracker.runtime.backups import back_up
 
     print(back_up(home_of(context), target))
 
@@ -114,6 +114,6 @@ def restore(
     file: Annotated[Path, typer.Argument(help="A backup, such as backups/weekly-2026-02-06.db in the home.")],
 ) -> None:
     """Put a backup in the database's place, keeping the forecasts, issues and deliveries made since."""
-    from matchweek.tracker import backups
+    from matchweek.tracker.runtime import backups
 
     print(*backups.restore(home_of(context), file), sep="\n")

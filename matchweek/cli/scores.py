@@ -10,7 +10,7 @@ import typer
 from matchweek.cli.options import Format, FormatOption, LeaguesOption, home_of
 from matchweek.cli.output import show
 from matchweek.errors import UsageError
-from matchweek.football.leagues import parse_season
+from matchweek.football.competitions import parse_season
 from matchweek.predictor.forecast import Level
 from matchweek.report.rows import Rows
 
@@ -43,7 +43,7 @@ def backtest(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Forecast past seasons with a model trained before each, and score it."""
-    from matchweek.tracker.backtest import backtest
+    from matchweek.tracker.evaluate.backtest import backtest
 
     if output and not output.parent.is_dir():
         raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
@@ -68,8 +68,8 @@ def record(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Score the forecasts that were published before kick-off."""
-    from matchweek.tracker.record import NOTHING_YET, list_scored, track_record
-    from matchweek.tracker.scorecard import SCORE_COLUMNS
+    from matchweek.tracker.evaluate.record import NOTHING_YET, list_scored, track_record
+    from matchweek.tracker.evaluate.scorecard import SCORE_COLUMNS
 
     home = home_of(context)
     zone = home.settings.timezone
@@ -92,10 +92,10 @@ def tune(
     level: InputsOption = Level.HISTORY,
 ) -> None:
     """Print better constants for the ratings, for developers. Changes nothing."""
-    from matchweek.tracker.tuning import compare_recipes, tune_ratings
+    from matchweek.tracker.evaluate.tuning import compare_settings, tune_ratings
 
     home = home_of(context)
     if recipe:
-        show(compare_recipes(home, last, level), Format.TABLE, home.settings.timezone)
+        show(compare_settings(home, last, level), Format.TABLE, home.settings.timezone)
     else:
         print(tune_ratings(home, last, steps))

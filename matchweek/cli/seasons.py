@@ -7,7 +7,7 @@ import typer
 from matchweek.cli.options import Format, FormatOption, LeaguesOption, OnOption, SeasonOption, home_of
 from matchweek.cli.output import show
 from matchweek.errors import UsageError
-from matchweek.football.leagues import parse_season
+from matchweek.football.competitions import parse_season
 from matchweek.report.rows import Rows
 
 app = typer.Typer()
@@ -34,7 +34,7 @@ def table(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show the standings, with the league's tie-breaks and deductions."""
-    from matchweek.tracker.standings import list_table
+    from matchweek.tracker.seasons.standings import list_table
 
     home = home_of(context)
     rows = list_table(home, leagues or (), season, on)
@@ -50,11 +50,11 @@ def season(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Simulate the rest of the season 10,000 times."""
-    from matchweek.tracker.outlooks import PROSPECT_COLUMNS, list_season
+    from matchweek.tracker.seasons.season_odds import CLUB_ODDS_COLUMNS, list_season
 
     home = home_of(context)
     rows = list_season(home, leagues or (), on)
-    brief = ["club", *rows.columns[len(PROSPECT_COLUMNS) :]] if positions else _odds_columns(rows)
+    brief = ["club", *rows.columns[len(CLUB_ODDS_COLUMNS) :]] if positions else _odds_columns(rows)
     show(rows, form, home.settings.timezone, brief)
 
 
@@ -66,7 +66,7 @@ def race(
     form: FormatOption = Format.TABLE,
 ) -> None:
     """List the season odds stored for each week."""
-    from matchweek.tracker.outlooks import list_race
+    from matchweek.tracker.seasons.season_odds import list_race
 
     home = home_of(context)
     rows = list_race(home, leagues or (), season)
@@ -76,7 +76,7 @@ def race(
 @app.command()
 def stakes(context: typer.Context, leagues: LeaguesOption = None, form: FormatOption = Format.TABLE) -> None:
     """Show each club's season chances given a win, a draw and a loss in its coming match."""
-    from matchweek.tracker.outlooks import list_stakes
+    from matchweek.tracker.seasons.season_odds import list_stakes
 
     home = home_of(context)
     rows = list_stakes(home, leagues or ())
@@ -96,7 +96,7 @@ def backtest_season(
 ) -> None:
     """Measure how often past seasons' final points fell in their 80% intervals."""
     from matchweek.predictor.simulation import UNFORESEEN
-    from matchweek.tracker.coverage import measure_coverage
+    from matchweek.tracker.evaluate.season_backtest import measure_coverage
 
     if first > last:
         raise UsageError("--from is after --to")

@@ -7,8 +7,8 @@ import typer
 
 from matchweek.cli.options import Format, FormatOption, LeagueOption, LeaguesOption, home_of
 from matchweek.cli.output import show
-from matchweek.football.leagues import parse_day
-from matchweek.tracker.logs import printable
+from matchweek.football.competitions import parse_day
+from matchweek.tracker.runtime.logs import printable
 
 app = typer.Typer()
 squads_app = typer.Typer()
@@ -26,7 +26,7 @@ def squads(
 ) -> None:
     """List the imported squads with the clubs they are linked to, or link, unlink or remove them."""
     if context.invoked_subcommand is None:
-        from matchweek.tracker.squad_lists import list_squads
+        from matchweek.tracker.ingest.squad_lists import list_squads
 
         home = home_of(context)
         show(list_squads(home, leagues or (), unlinked=unlinked), form, home.settings.timezone)
@@ -40,7 +40,7 @@ def link(
     league: LeagueOption = None,
 ) -> None:
     """Give the squads of a name to a club."""
-    from matchweek.tracker.squad_lists import choose
+    from matchweek.tracker.ingest.squad_lists import choose
 
     print(printable(choose(home_of(context), name, club, league)))
 
@@ -48,7 +48,7 @@ def link(
 @squads_app.command()
 def unlink(context: typer.Context, name: Name) -> None:
     """Give the squads of a name to no club."""
-    from matchweek.tracker.squad_lists import choose
+    from matchweek.tracker.ingest.squad_lists import choose
 
     print(printable(choose(home_of(context), name, None)))
 
@@ -56,6 +56,6 @@ def unlink(context: typer.Context, name: Name) -> None:
 @squads_app.command()
 def remove(context: typer.Context, date: Annotated[dt.date, typer.Argument(parser=parse_day, metavar="DATE")]) -> None:
     """Delete all the squads of one date."""
-    from matchweek.tracker import squad_lists
+    from matchweek.tracker.ingest import squad_lists
 
     print(squad_lists.remove(home_of(context), date))

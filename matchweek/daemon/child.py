@@ -7,9 +7,9 @@ import sys
 import threading
 
 from matchweek.errors import MatchweekError
-from matchweek.tracker.home import Home
-from matchweek.tracker.logs import start_logging
-from matchweek.tracker.process import set_up_process
+from matchweek.tracker.runtime.home import Home
+from matchweek.tracker.runtime.logs import start_logging
+from matchweek.tracker.runtime.process import set_up_process
 
 
 def main(path: str, now: str | None = None) -> int:

@@ -14,8 +14,8 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from filelock import FileLock, Timeout
 
 from matchweek.errors import MatchweekError
-from matchweek.tracker.home import Home
-from matchweek.tracker.schedule import RETRY, next_pass
+from matchweek.tracker.runtime.home import Home
+from matchweek.tracker.runtime.schedule import RETRY, next_pass
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class Daemon:
         except Timeout:
             raise MatchweekError(f"another daemon is already running on {home.path}") from None
         with held:
-            with home.writing():  # wrong settings or a database that cannot be used end the daemon here
+            with home.write_lock():  # wrong settings or a database that cannot be used end the daemon here
                 pass
             for number in (signal.SIGTERM, signal.SIGINT):
                 signal.signal(number, lambda *_: self._stopping.set())

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from matchweek.football.names import alike, fold
+from matchweek.football.names import alike, name_key
 from matchweek.football.records import Claim, Listing, Match, SeasonClaims
 from matchweek.football.register import Role, Roster
 from matchweek.football.resolving import carry_ids, resolve_season
@@ -50,7 +50,7 @@ def with_import(stored: SeasonClaims, listing: Listing, claims: Sequence[Claim])
     return {**kept, listing: claims}
 
 
-class Trial:
+class ImportTrial:
     """A league season before and after an import, with its clubs numbered by their place in `roster`."""
 
     def __init__(
@@ -59,7 +59,7 @@ class Trial:
         """`roster` is linked from the stored claims and the imported ones together."""
         self.stored, self.listing, self.claims, self.roster, self.rules = stored, listing, claims, roster, rules
         self.ids = {
-            fold(name): club
+            name_key(name): club
             for club, entry in enumerate(roster.entries)
             if entry.role in (Role.MEMBER, Role.GUEST)
             for name in entry.spellings
@@ -77,8 +77,8 @@ class Trial:
         return [
             Match(number, league, season, claim.date, home, away, claim.status, claim.home_goals, claim.away_goals)
             for number, claim in enumerate(claims)
-            if (home := self.ids.get(fold(claim.home))) is not None
-            and (away := self.ids.get(fold(claim.away))) is not None
+            if (home := self.ids.get(name_key(claim.home))) is not None
+            and (away := self.ids.get(name_key(claim.away))) is not None
         ]
 
     def title(self, match: Match) -> str:
@@ -128,8 +128,8 @@ def first_changes(listing: Listing, claims: Sequence[Claim]) -> Changes:
     return Changes(listing.league, listing.season, results, len(claims) - results)
 
 
-def changes_in(trial: Trial, stored_names: set[str]) -> Changes:
-    """The changes to a season that has claims already, under these folded names."""
+def changes_in(trial: ImportTrial, stored_names: set[str]) -> Changes:
+    """The changes to a season that has claims already, under these name keys."""
     changes = Changes(trial.listing.league, trial.listing.season)
     before = {number: match._replace(id=number) for number, match in enumerate(trial.before.matches, start=1)}
     for match in carry_ids(list(before.values()), trial.after.matches):
@@ -152,11 +152,13 @@ def changes_in(trial: Trial, stored_names: set[str]) -> Changes:
         if row.has_result and (match := trial.after.same_as(row) or row).has_result and not same_score(row, match):
             changes.overruled.append((trial.title(row), Account.of(row), Account.of(match)))
     for name in sorted({name for claim in trial.claims for name in (claim.home, claim.away)}):
-        if fold(name) not in trial.ids:
+        if name_key(name) not in trial.ids:
             changes.held.append(name)
             continue
-        spellings = trial.roster.entries[trial.ids[fold(name)]].spellings
-        known = [each for each in spellings if fold(each) in stored_names]
-        if known and not any(fold(name) == fold(each) or alike(fold(name), fold(each)) for each in known):
+        spellings = trial.roster.entries[trial.ids[name_key(name)]].spellings
+        known = [each for each in spellings if name_key(each) in stored_names]
+        if known and not any(
+            name_key(name) == name_key(each) or alike(name_key(name), name_key(each)) for each in known
+        ):
             changes.spellings[name] = known[0]
     return changes

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 
-from matchweek.football.names import fold
+from matchweek.football.names import name_key
 from matchweek.football.records import Claim, Listing, Match, Source, Status
 
 TUESDAY, FRIDAY = 1, 4
@@ -25,7 +25,7 @@ def firmness(
 ) -> dict[int, Firmness]:
     """The firmness of each of a season's scheduled matches, by id.
 
-    `clubs` maps folded names to ids. `list_ends` is the last day in the latest fixture list, over all its leagues.
+    `clubs` maps name keys to ids. `list_ends` is the last day in the latest fixture list, over all its leagues.
     """
     confirmed = set()
     listed_rounds = {_round_start(list_ends)} if list_ends else set()
@@ -37,7 +37,7 @@ def firmness(
         for claim in listed:
             # football-data.org gives a fixture no time while its date is provisional.
             if claim.kickoff or claim.has_result or listing.source is not Source.FOOTBALL_DATA_ORG:
-                confirmed.add((clubs.get(fold(claim.home)), clubs.get(fold(claim.away)), claim.date))
+                confirmed.add((clubs.get(name_key(claim.home)), clubs.get(name_key(claim.away)), claim.date))
             if listing.rolling:
                 listed_rounds.add(_round_start(claim.date))
     whole_round = len({club for match in matches for club in (match.home, match.away)}) // 2

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from matchweek.football.leagues import League
+from matchweek.football.competitions import Competition
 from matchweek.football.records import Match, Stage, Status
 from matchweek.football.rules import Rules
 
@@ -56,7 +56,7 @@ class Contact(NamedTuple):
 class LeagueData(NamedTuple):
     """All that the judgement of one league rests on."""
 
-    league: League
+    league: Competition
     season: int  # the latest that is stored
     rules: Rules
     matches: Sequence[Match]  # of that season, as known now
@@ -71,7 +71,7 @@ class LeagueData(NamedTuple):
 class Freshness(NamedTuple):
     """The judgement. The fields from `silent` on are the reasons for which data is stale."""
 
-    league: League
+    league: Competition
     season: int | None = None  # None if nothing is stored
     condition: Condition = Condition.STALE
     clubs: int = 0

@@ -7,10 +7,10 @@ from itertools import combinations
 from types import MappingProxyType
 from typing import NamedTuple
 
-from matchweek.football.leagues import tier_of
-from matchweek.football.names import alike, fold, same_words
+from matchweek.football.competitions import tier_of
+from matchweek.football.names import alike, name_key, same_words
 from matchweek.football.records import Claim, Listing, SeasonClaims, Source
-from matchweek.football.register import Entry, Register, Role, Roster
+from matchweek.football.register import Register, Role, Roster, RosterEntry
 from matchweek.football.removals import ListedClubs, with_removals
 from matchweek.football.revising import names_in, revise
 from matchweek.football.rules import Regulations, Rules
@@ -127,10 +127,10 @@ class _Linker:
             elif olds and not complete:
                 held[side] = [old.spellings[0] for old in olds]
 
-        def entry(side: Side) -> Entry:
+        def entry(side: Side) -> RosterEntry:
             role = Role.HELD if side in held else Role.GUEST if self._guest(side) else Role.MEMBER
-            trust = min(map(_naming_rank, side.outings))[0]
-            return Entry(role, _spellings(side), trust, formerly.get(side), (*held.get(side, ()),))
+            trust = min(map(_naming_rank, side.appearances))[0]
+            return RosterEntry(role, _spellings(side), trust, formerly.get(side), (*held.get(side, ()),))
 
         entries = [entry(side) for side in sorted(self.sides.all(), key=_points, reverse=True)]
         return Roster(self.league, self.season, tuple(sorted(entries, key=lambda each: each.role is not Role.MEMBER)))
@@ -159,7 +159,7 @@ class _Linker:
         pairs = [
             (first, second)
             for first, second in combinations(self.sides.all(), 2)
-            if (trust_one_listing or not first.outings.keys() & second.outings.keys())
+            if (trust_one_listing or not first.appearances.keys() & second.appearances.keys())
             and not self.register.apart(first.keys[0], second.keys[0])
             and any(similar(ours, theirs) for ours in first.keys for theirs in second.keys)
             and self.sides.fit(first, second)
@@ -190,15 +190,15 @@ class _Linker:
         doubts = self._doubts()
         held = list(doubts)[:surplus]
         best = self.sides.listings[0]
-        if self._settled() and sum(best in side.outings for side in self._contenders()) >= self.rules.clubs:
-            held += [side for side in self._contenders() if best not in side.outings]
+        if self._settled() and sum(best in side.appearances for side in self._contenders()) >= self.rules.clubs:
+            held += [side for side in self._contenders() if best not in side.appearances]
         return {side: [_spellings(rival)[0] for rival in doubts.get(side, ())] for side in held}
 
     def _attestation(self, side: Side) -> tuple[int, bool, int, bool, int]:
         trust, rolling, number = weight(side.best_listing)
-        return -trust, not rolling, -number, self._seen(side), len(side.outings[side.best_listing])
+        return -trust, not rolling, -number, self._seen(side), len(side.appearances[side.best_listing])
 
-    def _expected(self, last_season: Sequence[Roster], members: Sequence[Side]) -> list[Entry]:
+    def _expected(self, last_season: Sequence[Roster], members: Sequence[Side]) -> list[RosterEntry]:
         """Clubs that last season's tables could have sent to this league, and that are not in it."""
         present = {self.register.club(key) for side in members for key in side.keys}
         expected = []
@@ -211,10 +211,10 @@ class _Linker:
                 expected += table[rules.clubs - rules.relegation - rules.relegation_playoff :]
             elif step == -1:
                 expected += table[: rules.promotion + rules.promotion_playoff]
-        return [old for old in expected if self.register.club(fold(old.spellings[0])) not in present]
+        return [old for old in expected if self.register.club(name_key(old.spellings[0])) not in present]
 
-    def _could_be(self, side: Side, old: Entry) -> bool:
-        pairs = [(key, fold(name)) for key in side.keys for name in old.spellings]
+    def _could_be(self, side: Side, old: RosterEntry) -> bool:
+        pairs = [(key, name_key(name)) for key in side.keys for name in old.spellings]
         return any(alike(*pair) for pair in pairs) and not any(self.register.apart(*pair) for pair in pairs)
 
     def _seen(self, side: Side) -> bool:
@@ -223,7 +223,9 @@ class _Linker:
     def _guest(self, side: Side) -> bool:
         """Whether a side is from another tier, here only for play-offs."""
         end = max(self.last_table_day.values(), default=math.inf)
-        return self.visitors.issuperset(side.keys) or all(each.playoff or each.day > end for each in side.all_outings())
+        return self.visitors.issuperset(side.keys) or all(
+            each.playoff or each.day > end for each in side.all_appearances()
+        )
 
     def _contenders(self) -> list[Side]:
         return [side for side in self.sides.all() if not self._guest(side)]
@@ -232,13 +234,17 @@ class _Linker:
         return len(self._contenders()) - self.rules.clubs
 
     def _settled(self) -> bool:
-        return any(len(side.outings.get(self.sides.listings[0], ())) >= SETTLED_ROUNDS for side in self.sides.all())
+        return any(len(side.appearances.get(self.sides.listings[0], ())) >= SETTLED_ROUNDS for side in self.sides.all())
 
 
 def _between_late_names(by_date: Sequence[Claim], early: int) -> list[Claim]:
     """The matches between two names of which neither appears in the season's first `early` matches."""
     regulars = names_in(by_date[:early])
-    return [claim for claim in by_date[early:] if fold(claim.home) not in regulars and fold(claim.away) not in regulars]
+    return [
+        claim
+        for claim in by_date[early:]
+        if name_key(claim.home) not in regulars and name_key(claim.away) not in regulars
+    ]
 
 
 def _naming_rank(listing: Listing) -> tuple[int, bool, int]:
@@ -254,9 +260,9 @@ def _spellings(side: Side) -> tuple[str, ...]:
 def _points(side: Side) -> tuple[int, int]:
     """Points and goal difference: near enough to the table to tell who may have changed tier."""
     margins = [
-        home - away if outing.at_home else away - home
-        for outing in side.outings[side.best_listing]
-        for home, away in [outing.score]
-        if home is not None and away is not None and not outing.playoff
+        home - away if appearance.at_home else away - home
+        for appearance in side.appearances[side.best_listing]
+        for home, away in [appearance.score]
+        if home is not None and away is not None and not appearance.playoff
     ]
     return sum(3 if margin > 0 else margin == 0 for margin in margins), sum(margins)

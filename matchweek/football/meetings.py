@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations, groupby
 from typing import NamedTuple
 
-from matchweek.football.names import fold
+from matchweek.football.names import name_key
 from matchweek.football.records import PROVISIONAL, Claim, Listing, Prices, SeasonClaims, Source, Stats, Status
 from matchweek.football.revising import REDATING_DAYS
 from matchweek.football.rules import Rules
@@ -74,7 +74,7 @@ def sort_into_meetings(
     for listing in sorted(claims, key=lambda each: (each.source is Source.USER, each.rolling, each.rank, ages[each])):
         age = ages[listing]
         for claim in claims[listing]:
-            home, away = clubs.get(fold(claim.home)), clubs.get(fold(claim.away))
+            home, away = clubs.get(name_key(claim.home)), clubs.get(name_key(claim.away))
             if home is not None and away is not None and home != away:
                 pair = (home, away) if home < away else (away, home)
                 pairs[pair].setdefault(listing, []).append(SourcedClaim(listing, claim, home, away, age))

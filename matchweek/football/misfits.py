@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from matchweek.football.changes import Account, Trial, same_score
-from matchweek.football.leagues import catalogue, country_of
-from matchweek.football.names import alike, fold
+from matchweek.football.changes import Account, ImportTrial, same_score
+from matchweek.football.competitions import catalogue, country_of
+from matchweek.football.names import alike, name_key
 from matchweek.football.records import PROVISIONAL, Claim, Listing, Match, Source, Stage
 from matchweek.football.register import Register, Role, Roster
 from matchweek.football.revising import COMPLETE_SHARE, names_in
@@ -34,14 +34,14 @@ class Misfit(NamedTuple):
 
 
 class Whereabouts:
-    """The folded names that each league season has."""
+    """The name keys that each league season has."""
 
     def __init__(self, rosters: Iterable[Roster]) -> None:
         self._names: dict[tuple[str, int], set[str]] = defaultdict(set)
         self._seasons: dict[str, set[tuple[str, int]]] = defaultdict(set)
         for roster in rosters:
             members = (*roster.having(Role.MEMBER), *roster.having(Role.REMOVED))
-            self.add(roster.league, roster.season, {fold(name) for entry in members for name in entry.spellings})
+            self.add(roster.league, roster.season, {name_key(name) for entry in members for name in entry.spellings})
 
     def add(self, league: str, season: int, names: set[str]) -> None:
         self._names[league, season] |= names
@@ -65,12 +65,17 @@ def _season(listing: Listing) -> str:
 
 
 def wrong_clubs(
-    listing: Listing, claims: Sequence[Claim], rules: Rules, known: Whereabouts, aliases: Register, trial: Trial | None
+    listing: Listing,
+    claims: Sequence[Claim],
+    rules: Rules,
+    known: Whereabouts,
+    aliases: Register,
+    trial: ImportTrial | None,
 ) -> Misfit | None:
     """The evidence that a list's clubs are not this league's. `trial` is None if nothing of the season is stored."""
     if trial and _agreement(trial) >= max(SHARED_RESULTS, len(claims) / 2):
         return None  # whatever it calls the clubs, these are the season's matches
-    spelt = {fold(name): name for claim in claims for name in (claim.home, claim.away)}
+    spelt = {name_key(name): name for claim in claims for name in (claim.home, claim.away)}
     league, season = listing.league, listing.season
     is_full = trial is not None and any(len(names_in(listed)) >= rules.clubs for listed in trial.stored.values())
     expected = known.names(league, season) if is_full else known.names(league, season - 1, season, season + 1)
@@ -101,7 +106,7 @@ def wrong_clubs(
     return None
 
 
-def _joins_stored_club(name: str, trial: Trial, stored: set[str]) -> bool:
+def _joins_stored_club(name: str, trial: ImportTrial, stored: set[str]) -> bool:
     return name in trial.ids and any(trial.ids.get(other) == trial.ids[name] for other in stored)
 
 
@@ -127,18 +132,18 @@ def too_many_clubs(
         return None
     # A held name in a fixture list does no harm, and often is one club's new spelling.
     with_results = names_in(claim for claim in claims if claim.has_result and listing.source not in PROVISIONAL)
-    known = {fold(name) for entry in (earlier.entries if earlier else ()) for name in entry.spellings}
+    known = {name_key(name) for entry in (earlier.entries if earlier else ()) for name in entry.spellings}
     members = roster.having(Role.MEMBER)
-    held = [entry for entry in roster.having(Role.HELD) if (with_results - known) & set(map(fold, entry.spellings))]
+    held = [entry for entry in roster.having(Role.HELD) if (with_results - known) & set(map(name_key, entry.spellings))]
     count = len(members) + len(held)
     if count <= max(rules.clubs, len(earlier.having(Role.MEMBER)) if earlier else 0):
         return None
-    new = [entry.spellings[0] for entry in (*held, *members) if known.isdisjoint(map(fold, entry.spellings))]
+    new = [entry.spellings[0] for entry in (*held, *members) if known.isdisjoint(map(name_key, entry.spellings))]
     named = f"; new to it are {_some(new)}" if known and new else ""
     return Misfit(Cause.TOO_MANY_CLUBS, f"{_season(listing)} would have {count} clubs instead of {rules.clubs}{named}")
 
 
-def _agreement(trial: Trial) -> int:
+def _agreement(trial: ImportTrial) -> int:
     """How many of an import's rows are stored matches, in the same round and with no other score."""
     pairs = ((row, trial.before.same_as(row)) for row in trial.rows.matches)
     return sum(
@@ -146,7 +151,7 @@ def _agreement(trial: Trial) -> int:
     )
 
 
-def contradictions(trial: Trial) -> Misfit | None:
+def contradictions(trial: ImportTrial) -> Misfit | None:
     """The evidence that a list's dates or columns have been misread, from the stored results."""
     trusted = {
         (match.date, frozenset((match.home, match.away)))
@@ -187,7 +192,7 @@ def contradictions(trial: Trial) -> Misfit | None:
     return None
 
 
-def _redated(trial: Trial, results: Collection[Match]) -> list[tuple[Match, Match]]:
+def _redated(trial: ImportTrial, results: Collection[Match]) -> list[tuple[Match, Match]]:
     """Each imported result that can only be a stored one on another date, with that one."""
     found = []
     for row in results:
@@ -209,9 +214,9 @@ def _redated(trial: Trial, results: Collection[Match]) -> list[tuple[Match, Matc
     return found
 
 
-def _same_day_clashes(trial: Trial, results: Iterable[Match]) -> list[str]:
+def _same_day_clashes(trial: ImportTrial, results: Iterable[Match]) -> list[str]:
     """The new results on a day when one of their clubs has another."""
-    outings = Counter(
+    appearances = Counter(
         (old.date, club) for old in trial.after.matches if old.has_result for club in (old.home, old.away)
     )
     stored = {(old.date, club): old for old in trial.before.matches if old.has_result for club in (old.home, old.away)}
@@ -220,5 +225,5 @@ def _same_day_clashes(trial: Trial, results: Iterable[Match]) -> list[str]:
         for row in results
         if not ((old := trial.before.same_as(row)) and old.has_result)
         for club in (row.home, row.away)
-        if (row.date, club) in stored and outings[row.date, club] > 1
+        if (row.date, club) in stored and appearances[row.date, club] > 1
     ]

@@ -18,7 +18,7 @@ CLOSE_SPELLING = 82
 
 
 @lru_cache(maxsize=8192)
-def fold(name: str) -> str:
+def name_key(name: str) -> str:
     """A name without case, accents or punctuation: the key under which a spelling is known."""
     letters = unicodedata.normalize("NFKD", name.casefold()).translate(_PLAIN_LETTERS)
     unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
@@ -26,7 +26,7 @@ def fold(name: str) -> str:
 
 
 def without_suffix(key: str) -> str:
-    """A folded name less a closing FC. A leading one stays: AFC Wimbledon is not Wimbledon."""
+    """A name key less a closing FC. A leading one stays: AFC Wimbledon is not Wimbledon."""
     return re.sub(r" (fc|afc|cf)$", "", key)
 
 
@@ -45,7 +45,7 @@ def same_words(first: str, second: str) -> bool:
 
 
 def alike(first: str, second: str) -> bool:
-    """Whether two folded names could be one club's: a respelling, an abbreviation, or a longer form."""
+    """Whether two name keys could be one club's: a respelling, an abbreviation, or a longer form."""
     short, long = sorted((_words(first), _words(second)), key=lambda words: len("".join(words)))
     if _marks(short) != _marks(long):
         return False

@@ -9,8 +9,8 @@ from enum import StrEnum
 from functools import cache
 from typing import Literal, NamedTuple
 
-from matchweek.football.leagues import shipped
-from matchweek.football.names import fold, without_suffix
+from matchweek.football.competitions import shipped
+from matchweek.football.names import name_key, without_suffix
 
 
 class Role(StrEnum):
@@ -20,7 +20,7 @@ class Role(StrEnum):
     REMOVED = "removed"  # taken out of the season by a source, as an expelled club is; its matches do not count
 
 
-class Entry(NamedTuple):
+class RosterEntry(NamedTuple):
     """One club in one league season."""
 
     role: Role
@@ -33,9 +33,9 @@ class Entry(NamedTuple):
 class Roster(NamedTuple):
     league: str
     season: int
-    entries: tuple[Entry, ...]  # members first, by points
+    entries: tuple[RosterEntry, ...]  # members first, by points
 
-    def having(self, role: Role) -> list[Entry]:
+    def having(self, role: Role) -> list[RosterEntry]:
         return [entry for entry in self.entries if entry.role is role]
 
 
@@ -47,9 +47,9 @@ class Decision(NamedTuple):
     second: str
 
 
-class Club(NamedTuple):
+class LinkedClub(NamedTuple):
     name: str
-    spellings: dict[str, str]  # by folded name
+    spellings: dict[str, str]  # by name key
 
 
 @cache
@@ -90,20 +90,20 @@ class Register:
         for entry in entries:
             if entry.formerly:
                 self._join((entry.spellings[0], entry.formerly))
-        self._seen = {self.club(fold(name)) for entry in entries for name in entry.spellings}
+        self._seen = {self.club(name_key(name)) for entry in entries for name in entry.spellings}
 
     def club(self, key: str) -> str:
-        """A token that all of one club's folded names share."""
+        """A token that all of one club's name keys share."""
         return self._root(key if key in self._spelling else without_suffix(key))
 
     def seen(self, key: str) -> bool:
         return self.club(key) in self._seen
 
     def apart(self, first: str, second: str) -> bool:
-        """Whether two folded names are known to be different clubs."""
+        """Whether two name keys are known to be different clubs."""
         return self._clash(self.club(first), self.club(second))
 
-    def clubs(self) -> list[Club]:
+    def clubs(self) -> list[LinkedClub]:
         """Every club on a roster, under the name that its most trusted source used last."""
         names: dict[str, tuple[tuple[bool, int], str]] = {}
         for roster in self._rosters:
@@ -111,19 +111,19 @@ class Register:
                 if entry.role is Role.HELD:
                     continue
                 for place, name in enumerate(entry.spellings):
-                    club = self.club(fold(name))
+                    club = self.club(name_key(name))
                     # After a split, the lesser spellings of an entry may be another club's only ones.
-                    if place == 0 or club != self.club(fold(entry.spellings[0])):
+                    if place == 0 or club != self.club(name_key(entry.spellings[0])):
                         flaws = (name.islower() or (name.isupper() and len(name) > 4), entry.trust)
                         if club not in names or flaws <= names[club][0]:
                             names[club] = flaws, name
         chosen = {club: name for club, (_, name) in names.items()}
-        chosen |= {self.club(fold(each.first)): each.second for each in self._decisions if each.kind == "rename"}
+        chosen |= {self.club(name_key(each.first)): each.second for each in self._decisions if each.kind == "rename"}
         spellings: dict[str, dict[str, str]] = {club: {} for club in names}
         for key, spelling in self._spelling.items():
             if (club := self._root(key)) in spellings:
                 spellings[club][key] = spelling
-        return [Club(chosen[club], known) for club, known in spellings.items()]
+        return [LinkedClub(chosen[club], known) for club, known in spellings.items()]
 
     def _root(self, key: str) -> str:
         while key in self._parent:
@@ -131,7 +131,7 @@ class Register:
         return key
 
     def _note(self, name: str) -> str:
-        key = fold(name)
+        key = name_key(name)
         self._spelling.setdefault(key, name)
         return key
 

@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from matchweek.football.names import fold
+from matchweek.football.names import name_key
 from matchweek.football.records import Listing, SeasonClaims, Source
-from matchweek.football.register import Entry, Role, Roster
+from matchweek.football.register import Role, Roster, RosterEntry
 from matchweek.football.revising import MOST_REMOVED, REMOVED_RESULTS, names_in
 
-# For each downloaded listing, the folded names in its last two complete copies. One copy alone may be a slip.
+# For each downloaded listing, the name keys in its last two complete copies. One copy alone may be a slip.
 ListedClubs = Mapping[Listing, frozenset[str]]
 
 
 class CopyNames(NamedTuple):
-    """The folded names in a listing's latest downloads."""
+    """The name keys in a listing's latest downloads."""
 
     latest: frozenset[str] | None = None  # None until there has been a complete copy
     last_two: frozenset[str] | None = None  # None until there have been two
@@ -35,9 +35,9 @@ def with_removals(roster: Roster, claims: SeasonClaims, listed_clubs: ListedClub
     days = [claim.date for claim in claims[best] if claim.has_result]
     first, last = min(days), max(days)
 
-    def is_removed(entry: Entry) -> bool:
+    def is_removed(entry: RosterEntry) -> bool:
         """Whether the source lacks a club that has played in the weeks that the source covers."""
-        keys = set(map(fold, entry.spellings))
+        keys = set(map(name_key, entry.spellings))
         if entry.role is not Role.MEMBER or not keys.isdisjoint(present):
             return False
         played = {

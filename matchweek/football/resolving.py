@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from matchweek.football.meetings import Coverage, Meeting, SourcedClaim, latest_of_each_source, sort_into_meetings
-from matchweek.football.names import fold
+from matchweek.football.names import name_key
 from matchweek.football.records import (
     NO_PRICES,
     NO_STATS,
@@ -36,12 +36,12 @@ def resolve_season(
 ) -> tuple[list[Match], list[Problem]]:
     """The season's matches in date order, without ids, and the repeats set aside.
 
-    `clubs` maps folded names to ids; claims that name any other club wait.
+    `clubs` maps name keys to ids; claims that name any other club wait.
     """
     coverage = Coverage(claims)
     meetings, doubled = sort_into_meetings(claims, clubs, coverage, rules)
     resolved = [(_resolve(league, season, meeting, coverage.latest_result), meeting) for meeting in meetings]
-    resolved.sort(key=lambda each: (each[0].date, fold(each[1][0].claim.home), fold(each[1][0].claim.away)))
+    resolved.sort(key=lambda each: (each[0].date, name_key(each[1][0].claim.home), name_key(each[1][0].claim.away)))
     matches, repeats = _stage(resolved, len(set(clubs.values()) - set(guests)), guests, rules)
     problems = [
         Problem(
@@ -113,7 +113,7 @@ def _stage(
     """The matches, each marked as of the first phase or the second, and the claims that merely repeat one."""
     regular_rounds = rules.regular_rounds(clubs)
     matches: dict[int, Match] = {}
-    outings: Counter[int] = Counter()
+    appearances: Counter[int] = Counter()
     ties: dict[tuple[int, ...], list[int]] = defaultdict(list)
     # Beyond two legs the grounds are not always shared out evenly, so both count as one tie.
     allowed = 1 if rules.legs == 2 else rules.legs
@@ -121,7 +121,7 @@ def _stage(
     for number, (match, _) in enumerate(meetings):
         sides = (match.home, match.away)
         tie = ties[sides if rules.legs == 2 else tuple(sorted(sides))]
-        fewest = min(outings[match.home], outings[match.away])
+        fewest = min(appearances[match.home], appearances[match.away])
         if tie and rules.legs == 2 and sides[::-1] not in listed and fewest < regular_rounds:
             # With no match listed at the other ground, a second one here is the return, moved or wrongly listed.
             earlier = matches[tie[-1]]
@@ -135,7 +135,7 @@ def _stage(
         else:
             tie.append(number)
         matches[number] = match
-        outings.update(sides)
+        appearances.update(sides)
 
     def weight(number: int) -> tuple[bool, int, dt.date]:
         """Of repeats the one with a result stands, then the best attested, then the replay."""

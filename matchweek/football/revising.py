@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from matchweek.football.names import fold
+from matchweek.football.names import name_key
 from matchweek.football.records import Claim, Listing
 from matchweek.football.rules import Rules
 
@@ -25,8 +25,8 @@ class Revision(NamedTuple):
 
 
 def names_in(claims: Iterable[Claim]) -> set[str]:
-    """The folded names of the clubs in these claims."""
-    return set(map(fold, {name for claim in claims for name in (claim.home, claim.away)}))
+    """The name keys of the clubs in these claims."""
+    return set(map(name_key, {name for claim in claims for name in (claim.home, claim.away)}))
 
 
 def revise(held: Sequence[Claim], fresh: Sequence[Claim], rules: Rules, *, whole: bool) -> Revision:
@@ -57,7 +57,7 @@ def revise(held: Sequence[Claim], fresh: Sequence[Claim], rules: Rules, *, whole
 
 
 def _absent_clubs(vanished: Sequence[Claim], fresh: Sequence[Claim]) -> set[str]:
-    """The folded names that have lost every match, unless they are so many that the copy must be damaged."""
+    """The name keys that have lost every match, unless they are so many that the copy must be damaged."""
     lost = Counter(name for claim in vanished if claim.has_result for name in _pairing(claim))
     absent = {name for name, count in lost.items() if count >= REMOVED_RESULTS} - names_in(fresh if lost else ())
     return absent if len(absent) <= MOST_REMOVED else set()
@@ -83,7 +83,7 @@ def revise_rolling(
 
 
 def _pairing(claim: Claim) -> tuple[str, str]:
-    return fold(claim.home), fold(claim.away)
+    return name_key(claim.home), name_key(claim.away)
 
 
 def _vanished(held: Sequence[Claim], fresh: Sequence[Claim], rules: Rules) -> list[Claim]:

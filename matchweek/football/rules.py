@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
-from matchweek.football.leagues import find_league, shipped
+from matchweek.football.competitions import find_league, shipped
 from matchweek.settings import Award, Deduction, Format, Rulebook, Tiebreak, Verdict
 
 Ruling = TypeVar("Ruling", Deduction, Award, Verdict)

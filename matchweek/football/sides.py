@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import permutations
 from typing import NamedTuple
 
-from matchweek.football.names import fold
+from matchweek.football.names import name_key
 from matchweek.football.records import Claim, Listing
 from matchweek.football.register import Register
 from matchweek.football.rules import Rules
@@ -19,7 +19,7 @@ SHARED_RESULTS = 3
 FIXTURE_MAJORITY = 0.6
 
 
-class Outing(NamedTuple):
+class Appearance(NamedTuple):
     day: int
     at_home: bool
     opponent: str
@@ -41,16 +41,16 @@ class Side:
     """Names taken to be one club, and its matches in each listing."""
 
     keys: list[str]
-    outings: dict[Listing, list[Outing]] = field(default_factory=dict)
+    appearances: dict[Listing, list[Appearance]] = field(default_factory=dict)
     spellings: Counter[tuple[Listing, str]] = field(default_factory=Counter)
 
     @property
     def best_listing(self) -> Listing:
-        return min(self.outings, key=weight)
+        return min(self.appearances, key=weight)
 
-    def all_outings(self) -> Iterator[Outing]:
-        for outings in self.outings.values():
-            yield from outings
+    def all_appearances(self) -> Iterator[Appearance]:
+        for appearances in self.appearances.values():
+            yield from appearances
 
 
 class Sides:
@@ -62,13 +62,13 @@ class Sides:
         for listing in self.listings:
             for claim in claims[listing]:
                 for name, opponent, at_home in ((claim.home, claim.away, True), (claim.away, claim.home, False)):
-                    side = by_key.get(fold(name)) or by_key.setdefault(fold(name), Side([fold(name)]))
+                    side = by_key.get(name_key(name)) or by_key.setdefault(name_key(name), Side([name_key(name)]))
                     score = claim.home_goals, claim.away_goals
-                    outing = Outing(claim.date.toordinal(), at_home, fold(opponent), score, claim.playoff)
-                    side.outings.setdefault(listing, []).append(outing)
+                    appearance = Appearance(claim.date.toordinal(), at_home, name_key(opponent), score, claim.playoff)
+                    side.appearances.setdefault(listing, []).append(appearance)
                     side.spellings[listing, name] += 1
         self._by_key = dict(sorted(by_key.items()))
-        self._opening_day = min((each.day for side in by_key.values() for each in side.all_outings()), default=0)
+        self._opening_day = min((each.day for side in by_key.values() for each in side.all_appearances()), default=0)
 
     def all(self) -> list[Side]:
         return list(dict.fromkeys(self._by_key.values()))
@@ -76,13 +76,13 @@ class Sides:
     def join(self, first: Side, second: Side) -> None:
         first.keys += second.keys
         first.spellings += second.spellings
-        for listing, outings in second.outings.items():
-            first.outings.setdefault(listing, []).extend(outings)
+        for listing, appearances in second.appearances.items():
+            first.appearances.setdefault(listing, []).extend(appearances)
         self._by_key |= dict.fromkeys(second.keys, first)
 
     def distinct(self, first: Side, second: Side) -> bool:
         """Whether two sides have met, in this season or an earlier one, or the user has split them."""
-        return any(outing.opponent in second.keys for outing in first.all_outings()) or any(
+        return any(appearance.opponent in second.keys for appearance in first.all_appearances()) or any(
             self._register.apart(ours, theirs) for ours in first.keys for theirs in second.keys
         )
 
@@ -90,8 +90,8 @@ class Sides:
         """Whether the two sides' matches could be one club's, within each listing that names both."""
         if first is second or self.distinct(first, second):
             return False
-        for listing in first.outings.keys() & second.outings.keys():
-            ours, theirs = first.outings[listing], second.outings[listing]
+        for listing in first.appearances.keys() & second.appearances.keys():
+            ours, theirs = first.appearances[listing], second.appearances[listing]
             theirs = [other for other in theirs if not any(self._same_match(other, each, 0) for each in ours)]
             if any(self._same_round(each, other) for each in ours for other in theirs) or self._overfull(ours, theirs):
                 return False
@@ -101,9 +101,9 @@ class Sides:
         """Whether they complement each other, and also across listings where the dates are firm."""
         if not self.complement(first, second):
             return False
-        for listing, ours in first.outings.items():
-            for other_listing, theirs in second.outings.items():
-                if listing in second.outings and other_listing in first.outings:
+        for listing, ours in first.appearances.items():
+            for other_listing, theirs in second.appearances.items():
+                if listing in second.appearances and other_listing in first.appearances:
                     continue
                 firm = [each for each in ours if each.played or listing.rolling]
                 others = [each for each in theirs if each.played or other_listing.rolling]
@@ -119,12 +119,12 @@ class Sides:
         for listing, other, strangers in self._strangers():
             scorers = defaultdict(list)
             for side in self.all():
-                for outing in side.outings.get(other, ()):
-                    if outing.played:
-                        scorers[outing.day, outing.at_home, outing.score].append(side)
+                for appearance in side.appearances.get(other, ()):
+                    if appearance.played:
+                        scorers[appearance.day, appearance.at_home, appearance.score].append(side)
             days = {day for day, _, _ in scorers}
             for side in strangers:
-                results = [each for each in side.outings[listing] if each.played and each.day in days]
+                results = [each for each in side.appearances[listing] if each.played and each.day in days]
                 votes = Counter(rival for each in results for rival in scorers[each.day, each.at_home, each.score])
                 counts = [count for _, count in votes.most_common(2)] + [0, 0]
                 if counts[0] >= max(SHARED_RESULTS, len(results) / 2, 2 * counts[1]):
@@ -136,8 +136,8 @@ class Sides:
             for side in strangers:
                 votes = Counter(
                     self._by_key[theirs.opponent]
-                    for ours in side.outings[listing]
-                    for theirs in self._by_key[ours.opponent].outings.get(other, ())
+                    for ours in side.appearances[listing]
+                    for theirs in self._by_key[ours.opponent].appearances.get(other, ())
                     if theirs.at_home != ours.at_home and abs(theirs.day - ours.day) <= ROUND_DAYS
                 )
                 for rival, count in votes.most_common(1):
@@ -146,24 +146,26 @@ class Sides:
 
     def _strangers(self) -> Iterator[tuple[Listing, Listing, list[Side]]]:
         for listing, other in permutations(self.listings, 2):
-            if strangers := [side for side in self.all() if listing in side.outings and other not in side.outings]:
+            if strangers := [
+                side for side in self.all() if listing in side.appearances and other not in side.appearances
+            ]:
                 yield listing, other, strangers
 
-    def _same_match(self, first: Outing, second: Outing, days: int) -> bool:
-        """Whether two outings are against one opponent within `days`. On one day the grounds need not agree."""
+    def _same_match(self, first: Appearance, second: Appearance, days: int) -> bool:
+        """Whether two appearances are against one opponent within `days`. On one day the grounds need not agree."""
         return (
             abs(first.day - second.day) <= (days if first.at_home == second.at_home else 0)
             and self._by_key[first.opponent] is self._by_key[second.opponent]
         )
 
-    def _same_round(self, first: Outing, second: Outing) -> bool:
+    def _same_round(self, first: Appearance, second: Appearance) -> bool:
         """Clubs do play two days apart at Christmas, but not on the opening weekend."""
         return abs(first.day - second.day) <= 1 or max(first.day, second.day) <= self._opening_day + ROUND_DAYS
 
-    def _overfull(self, ours: Sequence[Outing], theirs: Sequence[Outing]) -> bool:
+    def _overfull(self, ours: Sequence[Appearance], theirs: Sequence[Appearance]) -> bool:
         """Whether together they would host or visit a club more often than the format allows."""
         first, second = (
-            Counter((each.at_home, self._by_key[each.opponent]) for each in outings if not each.playoff)
-            for outings in (ours, theirs)
+            Counter((each.at_home, self._by_key[each.opponent]) for each in appearances if not each.playoff)
+            for appearances in (ours, theirs)
         )
         return any(first[tie] + second[tie] > self._rules.most_home_meetings for tie in first.keys() & second.keys())

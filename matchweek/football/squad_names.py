@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from matchweek.football.leagues import country_of
-from matchweek.football.names import alike, fold, same_words, without_suffix
+from matchweek.football.competitions import country_of
+from matchweek.football.names import alike, name_key, same_words, without_suffix
 
 # A file that names no leagues also has clubs from other continents, such as Barcelona SC and Arsenal de Sarandí.
 # A likeness counts there only if the file plainly covers the league, so that the club ought to be in it.
@@ -37,7 +37,7 @@ class Link(NamedTuple):
 
 
 def _undotted(key: str) -> str:
-    """A folded name with its initials closed up, so that F.C. is a legal form and not the mark of a B team."""
+    """A name key with its initials closed up, so that F.C. is a legal form and not the mark of a B team."""
     return re.sub(r"\b(\w) (?=\w\b)", r"\1", key)
 
 
@@ -51,7 +51,7 @@ class Directory:
     def __init__(
         self, spellings: Iterable[tuple[str, str, int]], choices: Mapping[str, tuple[str, str] | None]
     ) -> None:
-        """`spellings` are country, folded name and club. `choices` give a folded name a country and spelling."""
+        """`spellings` are country, name key and club. `choices` give a name key a country and spelling."""
         self._by_key: dict[str, dict[str, int]] = defaultdict(dict)
         self._keys: dict[int, list[str]] = defaultdict(list)
         self._by_stem: dict[str, set[int]] = defaultdict(set)
@@ -63,7 +63,7 @@ class Directory:
         self._choices = choices
 
     def club(self, country: str, name: str) -> int | None:
-        return self._by_key.get(fold(name), {}).get(country)
+        return self._by_key.get(name_key(name), {}).get(country)
 
     def link(self, labels: Sequence[Label], members: Mapping[str, Collection[int]]) -> dict[Label, Link]:
         """The squads of one day, given each stored league's clubs in that season."""
@@ -107,15 +107,15 @@ class Directory:
         return {label: links.get(label, Link(Evidence.NONE)) for label in labels}
 
     def _chosen(self, label: Label) -> Link | None:
-        if fold(label.club) not in self._choices:
+        if name_key(label.club) not in self._choices:
             return None
-        if (choice := self._choices[fold(label.club)]) is None:
+        if (choice := self._choices[name_key(label.club)]) is None:
             return Link(Evidence.CHOICE)
         elsewhere = label.league and country_of(label.league) != choice[0]
         return None if elsewhere else Link(Evidence.CHOICE, self.club(*choice))
 
     def _known(self, label: Label, everyone: Collection[int]) -> set[int]:
-        for key in (fold(label.club), without_suffix(fold(label.club))):
+        for key in (name_key(label.club), without_suffix(name_key(label.club))):
             if found := {
                 club
                 for country, club in self._by_key.get(key, {}).items()
@@ -125,6 +125,6 @@ class Directory:
         return set()
 
     def _similar(self, label: Label, similar: Callable[[str, str], bool], among: Collection[int]) -> set[int]:
-        key = _undotted(fold(label.club))
+        key = _undotted(name_key(label.club))
         near = {club for stem in _stems(key) for club in self._by_stem.get(stem, ()) if club in among}
         return {club for club in near if any(similar(key, theirs) for theirs in self._keys[club])}

@@ -55,7 +55,7 @@ class Standing(NamedTuple):
     band: Band | None
 
 
-class Tie(NamedTuple):
+class RemainingMatch(NamedTuple):
     """A match still to be played."""
 
     home: int
@@ -65,7 +65,7 @@ class Tie(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Campaign:
+class SeasonState:
     """All that bears on one league season's table, as known on one day."""
 
     league: str
@@ -120,7 +120,7 @@ class Campaign:
     def _alphabet(self) -> ByClub:
         return -np.arange(len(self.clubs))[None]
 
-    def remaining(self) -> list[Tie]:
+    def remaining(self) -> list[RemainingMatch]:
         """What is left to play. It needs no schedule: every pair meets `legs` times, at each ground in turn."""
         if self.stopped:
             return []
@@ -128,21 +128,21 @@ class Campaign:
         for match in self.matches:
             meetings.setdefault(frozenset((match.home, match.away)), []).append(match)
         upper = self.upper_half()
-        ties = []
+        remaining = []
         for first, second in combinations(range(len(self.clubs)), 2):
             pair = self.clubs[first], self.clubs[second]
             listed = meetings.get(frozenset(pair), [])
             for match in listed:
                 # A cancellation is listed with hindsight where the whole season was stopped later.
                 if not match.has_result and (match.status is not Status.CANCELLED or self.rules.curtailed):
-                    ties.append(Tie(match.home, match.away, match.stage is Stage.SPLIT, match.id))
+                    remaining.append(RemainingMatch(match.home, match.away, match.stage is Stage.SPLIT, match.id))
             hosted = Counter(match.home for match in listed)
             meets_again = self.rules.format == "split" and (upper is None or upper[0, first] == upper[0, second])
             for leg in range(len(listed), self.rules.legs + meets_again):
                 host, visitor = sorted(pair[:: 1 if (first + second) % 2 else -1], key=hosted.__getitem__)
                 hosted[host] += 1
-                ties.append(Tie(host, visitor, split=leg >= self.rules.legs))
-        return ties
+                remaining.append(RemainingMatch(host, visitor, split=leg >= self.rules.legs))
+        return remaining
 
     def table(self) -> list[Standing]:
         results = self.results(self.played)

@@ -16,8 +16,8 @@ from matchweek.predictor import scoring
 from matchweek.predictor.features import Examples
 from matchweek.ratings.last_five import WINDOW
 from matchweek.store import ratings
-from matchweek.tracker import lookup, squads
-from matchweek.tracker.home import Home
+from matchweek.tracker.query import lookup, squads
+from matchweek.tracker.runtime.home import Home
 
 LEAGUES = ("england-1", "france-1", "germany-1", "italy-1", "spain-1")
 SPLITS = {"Train": range(2008, 2014), "Dev": range(2014, 2015), "Test": range(2015, 2016)}

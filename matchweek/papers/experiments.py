@@ -11,8 +11,8 @@ from matchweek.football.players import both_known
 from matchweek.papers import ahn_data, seasons, smolka_data
 from matchweek.papers.findings import Findings
 from matchweek.store import ratings
-from matchweek.tracker import lookup, squads
-from matchweek.tracker.home import Home
+from matchweek.tracker.query import lookup, squads
+from matchweek.tracker.runtime.home import Home
 
 # With today's data these reach back to 2019/20, the first season on which no constant was tuned.
 QUESTION_SEASONS = 6
@@ -30,7 +30,7 @@ def _home_with(paths: Sequence[Path], home: Home) -> Iterator[Home]:
     if not paths:
         yield home
         return
-    from matchweek.tracker.importing import import_paths
+    from matchweek.tracker.ingest.importing import import_paths
 
     with tempfile.TemporaryDirectory(prefix="matchweek-") as folder:
         temporary = Home(folder, home.set_clock)

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.football.leagues import catalogue
+from matchweek.football.competitions import catalogue
 from matchweek.papers.findings import season_span
 from matchweek.predictor.features import Examples
-from matchweek.tracker import lookup
-from matchweek.tracker.home import Home
+from matchweek.tracker.query import lookup
+from matchweek.tracker.runtime.home import Home
 
 COMPLETE_SHARE = 0.98  # a few matches of a season may have been awarded, and so not rated
 

@@ -12,8 +12,8 @@ from matchweek.predictor.features import Examples
 from matchweek.predictor.scoring import Floats
 from matchweek.ratings.form import Form
 from matchweek.store import ratings
-from matchweek.tracker import lookup
-from matchweek.tracker.home import Home
+from matchweek.tracker.query import lookup
+from matchweek.tracker.runtime.home import Home
 
 LEAGUE = "england-1"
 SEASONS = range(1993, 2016)

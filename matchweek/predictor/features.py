@@ -28,8 +28,6 @@ from matchweek.ratings.membership import Arrival
 from matchweek.ratings.odds import implied, implied_table
 from matchweek.ratings.stakes import RACES
 
-__all__ = ["Examples", "Feature", "Topic", "features", "fingerprint", "implied", "levels", "matrix", "usable_levels"]
-
 Column = NDArray[np.floating[Any]]
 
 # Thresholds on `shots_seen` and `odds_seen`, which fall from 1 as a club plays matches without that evidence.

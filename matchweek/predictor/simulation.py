@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from matchweek.football.ranking import ByClub, Goals, Indices, Results, positions, rank
-from matchweek.football.tables import Campaign, Tie
+from matchweek.football.tables import RemainingMatch, SeasonState
 from matchweek.predictor.features import Examples
 
 RUNS = 10_000
@@ -36,9 +36,9 @@ class SimulatedSeasons(NamedTuple):
     margins: Goals  # [run, tie]: home goals less away goals
 
 
-def strength_spread(campaign: Campaign, fixtures: Examples, unforeseen: float) -> Floats:
+def strength_spread(season_state: SeasonState, fixtures: Examples, unforeseen: float) -> Floats:
     """The standard deviation of each club's strength, from the inputs of its remaining matches."""
-    variance = dict.fromkeys(campaign.clubs, 0.0)
+    variance = dict.fromkeys(season_state.clubs, 0.0)
     for side in ("home", "away"):
         total = fixtures.column(f"{side}_blend_margin_variance") + unforeseen
         variance |= zip((getattr(match, side) for match in fixtures.matches), total.tolist(), strict=True)
@@ -46,37 +46,44 @@ def strength_spread(campaign: Campaign, fixtures: Examples, unforeseen: float) -
 
 
 def simulate(
-    campaign: Campaign, ties: Sequence[Tie], scorelines: Floats, spread: Floats, runs: int = RUNS, seed: int = 0
+    season_state: SeasonState,
+    remaining: Sequence[RemainingMatch],
+    scorelines: Floats,
+    spread: Floats,
+    runs: int = RUNS,
+    seed: int = 0,
 ) -> SimulatedSeasons:
     """Play the remaining matches `runs` times.
 
     `scorelines` is by [match, home goals, away goals], and `spread` is `strength_spread`.
     """
     random = np.random.default_rng(seed)
-    rules, count = campaign.rules, len(campaign.clubs)
-    place = {club: number for number, club in enumerate(campaign.clubs)}
-    hosts, visitors = np.array([(place[tie.home], place[tie.away]) for tie in ties], np.intp).reshape(-1, 2).T
+    rules, count = season_state.rules, len(season_state.clubs)
+    place = {club: number for number, club in enumerate(season_state.clubs)}
+    hosts, visitors = (
+        np.array([(place[fixture.home], place[fixture.away]) for fixture in remaining], np.intp).reshape(-1, 2).T
+    )
     # In opposite pairs, so that the runs favour no club by chance.
     luck = random.standard_normal((count, (runs + 1) // 2), np.float32)
     strength = np.hstack([luck, -luck])[:, :runs] * (spread[:, None] / GAP_STEP).astype(np.float32)
     drawn = _draw(scorelines, strength[hosts] - strength[visitors], random)
 
-    known = campaign.results(campaign.played)
+    known = season_state.results(season_state.played)
     home, away = np.concatenate([known.home, hosts]), np.concatenate([known.away, visitors])
     home_goals, away_goals = (
         np.hstack([np.broadcast_to(before, (runs, len(known.home))), after])
         for before, after in zip((known.home_goals, known.away_goals), drawn, strict=True)
     )
     lots = random.random((runs, count))
-    upper, counted = campaign.upper_half(), None
+    upper, counted = season_state.upper_half(), None
     if rules.format == "split" and upper is None:
-        regular = np.array([True] * len(known.home) + [not tie.split for tie in ties])
+        regular = np.array([True] * len(known.home) + [not fixture.split for fixture in remaining])
         first = Results(count, home[regular], away[regular], home_goals[:, regular], away_goals[:, regular])
-        upper = positions(rank(first, rules, [campaign.points(first)], lots)) < count // 2
+        upper = positions(rank(first, rules, [season_state.points(first)], lots)) < count // 2
         counted = regular | (upper[:, home] == upper[:, away])
 
     results = Results(count, home, away, home_goals, away_goals, counted)
-    points = campaign.points(results)
+    points = season_state.points(results)
     order = rank(results, rules, [points] if upper is None else [upper.astype(int), points], lots)
     for position in (each for each in rules.deciders if 0 < each < count):
         pair = order[:, position - 1 : position + 1]
@@ -88,10 +95,10 @@ def simulate(
 
 def _draw(scorelines: Floats, gaps: NDArray[np.float32], random: np.random.Generator) -> tuple[Goals, Goals]:
     """Home and away goals by [run, tie], given each tie's gap in strength by [tie, run], in steps."""
-    ties, size = len(scorelines), scorelines.shape[1]
+    remaining, size = len(scorelines), scorelines.shape[1]
     home_goals, away_goals = np.divmod(np.arange(size * size, dtype=np.int16), size)
     margin = (home_goals - away_goals).astype(np.float32)
-    chances = scorelines.reshape(ties, size * size).astype(np.float32)
+    chances = scorelines.reshape(remaining, size * size).astype(np.float32)
     # Weighting each score by exp(t * margin) moves the mean margin by t times its variance.
     variance = chances @ margin**2 - (chances @ margin) ** 2
     tilt = np.arange(-GAP_STEPS, GAP_STEPS + 1, dtype=np.float32) * GAP_STEP / np.maximum(variance, 1)[:, None]
@@ -101,7 +108,7 @@ def _draw(scorelines: Floats, gaps: NDArray[np.float32], random: np.random.Gener
     table = np.repeat(np.tile(scores, tilt.size), np.diff(edges, axis=2, prepend=0).ravel())
 
     cell = np.rint(np.clip(gaps, -GAP_STEPS, GAP_STEPS, out=gaps), out=gaps).astype(np.int32)
-    cell += (np.arange(ties, dtype=np.int32) * tilt.shape[1] + GAP_STEPS)[:, None]
+    cell += (np.arange(remaining, dtype=np.int32) * tilt.shape[1] + GAP_STEPS)[:, None]
     cell *= QUANTILES
     cell += random.integers(QUANTILES, size=cell.shape, dtype=np.uint16)
     drawn = np.ascontiguousarray(table[cell].T)

@@ -194,6 +194,3 @@ def train(examples: Examples, seed: int = 0) -> Model:
     """A model of every level from played matches in date order. Raises MatchweekError if it is not fit to serve."""
     _require_enough(len(examples.matches))
     return train_on(TrainingData(examples, Hyperparameters()), len(examples.matches), Level, seed)
-
-
-Course, Recipe = TrainingData, Hyperparameters  # as tracker/backtest.py imports them

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from matchweek.football.leagues import country_of, tier_of
+from matchweek.football.competitions import country_of, tier_of
 from matchweek.ratings.arrays import Ints, MatchTable, Table, stack, take
 
 FEWEST_ROUNDS = 26  # fourteen clubs meeting twice; smaller leagues meet three or four times

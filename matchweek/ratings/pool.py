@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from matchweek.fingerprints import fingerprint_of
-from matchweek.football.leagues import country_of
+from matchweek.football.competitions import country_of
 from matchweek.football.records import Match
 from matchweek.ratings.arrays import Floats, Ints, MatchTable, football_years, stack, take
 from matchweek.ratings.elo import Elo

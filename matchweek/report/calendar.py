@@ -6,29 +6,29 @@ from collections.abc import Sequence
 import icalendar
 
 from matchweek.football.records import MATCH_LENGTH, Status
-from matchweek.report.edition import Edition, Fixture
+from matchweek.report.contents import Fixture, ReportContents
 from matchweek.report.wording import UNCONFIRMED, full_date, shares
 
 HORIZON = dt.timedelta(weeks=4)  # later kick-offs are mostly still to be moved for television
 REFRESH = dt.timedelta(hours=12)
 
 
-def calendar(edition: Edition, name: str, fixtures: Sequence[Fixture]) -> str:
+def calendar(contents: ReportContents, name: str, fixtures: Sequence[Fixture]) -> str:
     """The coming weeks' fixtures, with probabilities where there is a forecast, and the latest results."""
     feed = icalendar.Calendar()
     feed.add("VERSION", "2.0")
     feed.add("PRODID", "-//Matchweek//EN")
-    feed.add("X-WR-CALNAME", f"Matchweek: {name}" + " (invented)" * edition.invented)
+    feed.add("X-WR-CALNAME", f"Matchweek: {name}" + " (invented)" * contents.invented)
     feed.add("REFRESH-INTERVAL", icalendar.vDuration(REFRESH), {"VALUE": "DURATION"})
     # A calendar must have a component, and in summer there is no event.
     feed.add_component(icalendar.Timezone.from_tzid("UTC"))
     for fixture in fixtures:
-        if edition.since <= fixture.day <= edition.now.date() + HORIZON:
-            feed.add_component(_event(edition, fixture))
+        if contents.since <= fixture.day <= contents.now.date() + HORIZON:
+            feed.add_component(_event(contents, fixture))
     return str(feed.to_ical(), "utf-8")
 
 
-def _event(edition: Edition, fixture: Fixture) -> icalendar.Event:
+def _event(contents: ReportContents, fixture: Fixture) -> icalendar.Event:
     match, summary, status = fixture.match, fixture.title, "CONFIRMED"
     notes = [fixture.league.name + " (an invented league)" * fixture.league.invented]
     if match.status in (Status.POSTPONED, Status.CANCELLED):
@@ -41,11 +41,11 @@ def _event(edition: Edition, fixture: Fixture) -> icalendar.Event:
     if fixture.unconfirmed:
         summary, status = f"{summary} (unconfirmed)", "TENTATIVE"
         notes.append(UNCONFIRMED)
-    notes += [f"As of {full_date(edition.now)}", *(credit.text for credit in edition.credits)]
+    notes += [f"As of {full_date(contents.now)}", *(credit.text for credit in contents.credits)]
 
     event = icalendar.Event()
     event.add("UID", fixture.uid)
-    event.add("DTSTAMP", edition.now.astimezone(dt.UTC))
+    event.add("DTSTAMP", contents.now.astimezone(dt.UTC))
     event.add("DTSTART", match.kickoff or match.date)
     if match.kickoff:
         event.add("DTEND", match.kickoff + MATCH_LENGTH)

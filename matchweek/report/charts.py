@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from matchweek.football.leagues import catalogue
+from matchweek.football.competitions import catalogue
 from matchweek.football.tables import Band
-from matchweek.report.edition import Club, Division, EloPoint, RaceWeek, TrackRecord
+from matchweek.report.contents import Club, EloPoint, LeagueSection, RaceWeek, TrackRecord
 from matchweek.report.wording import BAND_WORDS, counted, day_month, ordinal, percent, short_day, signed
 
 RACE_LINES = 6  # as many as the palette tells apart
@@ -157,29 +157,29 @@ def _joined(strips: Sequence[Strip], text: str) -> Strip:
 
 
 def _chances(weeks: Sequence[RaceWeek], club: Club, band: Band) -> list[float]:
-    return [week.prospects[club.id].chances.get(band, 0.0) for week in weeks]
+    return [week.club_odds[club.id].chances.get(band, 0.0) for week in weeks]
 
 
-def league_race(division: Division, band: Band) -> Chart | None:
+def league_race(section: LeagueSection, band: Band) -> Chart | None:
     """The clubs most in a race now, and those that once were."""
-    if len(division.weeks) < 2:
+    if len(section.weeks) < 2:
         return None
-    series = [Series(club.name, _chances(division.weeks, club, band), n) for n, club in enumerate(division.clubs)]
+    series = [Series(club.name, _chances(section.weeks, club, band), n) for n, club in enumerate(section.clubs)]
     series = sorted(
         (each for each in series if max(each.chances) >= CONTENDER),
         key=lambda each: -2 * each.chances[-1] - max(each.chances),
     )
-    return _race(f"{BAND_WORDS[band][0]} chances", division.weeks, series[:RACE_LINES]) if series else None
+    return _race(f"{BAND_WORDS[band][0]} chances", section.weeks, series[:RACE_LINES]) if series else None
 
 
-def club_race(division: Division, club: Club) -> Chart | None:
-    if len(division.weeks) < 2:
+def club_race(section: LeagueSection, club: Club) -> Chart | None:
+    if len(section.weeks) < 2:
         return None
     series = [
-        Series(BAND_WORDS[band][0], _chances(division.weeks, club, band), BAND_COLOURS[band]) for band in division.bands
+        Series(BAND_WORDS[band][0], _chances(section.weeks, club, band), BAND_COLOURS[band]) for band in section.bands
     ]
     series = [each for each in series if max(each.chances) >= SHADES[1]]
-    return _race(f"The chances of {club.name}", division.weeks, series) if series else None
+    return _race(f"The chances of {club.name}", section.weeks, series) if series else None
 
 
 def _elo_scale(points: Sequence[EloPoint]) -> tuple[Scale, list[Tick]]:
@@ -234,7 +234,7 @@ def elo_season(club: Club) -> Chart | None:
     return Chart(description, [Line(_path(xs, ys), "faint")], x_ticks, y_ticks, _hovers(xs, texts), dots=dots)
 
 
-class Column(NamedTuple):
+class ChartColumn(NamedTuple):
     position: int
     chance: float
     height: float
@@ -242,14 +242,14 @@ class Column(NamedTuple):
     text: str
 
 
-def finishes(division: Division, club: Club) -> list[Column]:
+def finishes(section: LeagueSection, club: Club) -> list[ChartColumn]:
     """A club's chance of each final position."""
-    if club.prospects is None:
+    if club.club_odds is None:
         return []
-    tallest = max(club.prospects.positions)
+    tallest = max(club.club_odds.positions)
     return [
-        Column(place, chance, round(100 * chance / tallest, 1), tone, f"{ordinal(place)}: {percent(chance)}")
-        for place, (chance, tone) in enumerate(zip(club.prospects.positions, division.tones, strict=True), 1)
+        ChartColumn(place, chance, round(100 * chance / tallest, 1), tone, f"{ordinal(place)}: {percent(chance)}")
+        for place, (chance, tone) in enumerate(zip(club.club_odds.positions, section.tones, strict=True), 1)
     ]
 
 

@@ -1,4 +1,4 @@
-"""An edition as an email: plain text, and HTML of tables and inline styles, which every mail program shows."""
+"""A report as an email: plain text, and HTML of tables and inline styles, which every mail program shows."""
 
 import email.policy
 import re
@@ -6,7 +6,7 @@ from email.message import EmailMessage
 
 import css_inline
 
-from matchweek.report.edition import Edition, Issue
+from matchweek.report.contents import Issue, ReportContents
 from matchweek.report.rendering import asset, environment
 from matchweek.report.stories import Stories
 from matchweek.report.wording import day_month
@@ -16,29 +16,29 @@ MOST_BYTES = 88_000
 POLICY = email.policy.SMTP.clone(cte_type="7bit")
 
 
-def letter(edition: Edition, issue: Issue | None = None) -> EmailMessage:
+def letter(contents: ReportContents, issue: Issue | None = None) -> EmailMessage:
     """With a subject, but no sender or reader.
 
     Where it would be too long, the last leagues lose their bars first, and then their fixtures.
     """
-    count = len(edition.divisions)
+    count = len(contents.sections)
     cuts = [(drawn, count) for drawn in range(count, -1, -1)] + [(0, listed) for listed in range(count - 1, -1, -1)]
-    stories = Stories(edition)
+    stories = Stories(contents)
     for drawn, listed in cuts:
-        message = _message(edition, stories, issue, drawn, listed)
+        message = _message(contents, stories, issue, drawn, listed)
         if len(message.as_bytes()) <= MOST_BYTES:
             break
     return message
 
 
-def _message(edition: Edition, stories: Stories, issue: Issue | None, drawn: int, listed: int) -> EmailMessage:
-    name = "Matchweek demo (invented leagues)" if edition.invented else "Matchweek"
-    subject = f"{name}, {day_month(edition.now)}: {stories.headline}"
-    online = edition.url and f"{edition.url}/{issue.page if issue else 'index.html'}"
+def _message(contents: ReportContents, stories: Stories, issue: Issue | None, drawn: int, listed: int) -> EmailMessage:
+    name = "Matchweek demo (invented leagues)" if contents.invented else "Matchweek"
+    subject = f"{name}, {day_month(contents.now)}: {stories.headline}"
+    online = contents.url and f"{contents.url}/{issue.page if issue else 'index.html'}"
     text, html = (
         environment()
         .get_template(f"email/letter.{kind}")
-        .render(edition=edition, stories=stories, subject=subject, online=online, drawn=drawn, listed=listed)
+        .render(contents=contents, stories=stories, subject=subject, online=online, drawn=drawn, listed=listed)
         for kind in ("txt", "html")
     )
     html = css_inline.inline(

@@ -6,7 +6,7 @@ from importlib.resources import files
 import jinja2
 
 from matchweek.report import charts, stories, wording
-from matchweek.report.edition import by_day
+from matchweek.report.contents import by_day
 
 _FILTERS = (
     *(wording.percent, wording.shares, wording.signed, wording.ordinal, wording.counted),

@@ -1,4 +1,4 @@
-"""An edition as the files of a site. Every link is relative, so they work from a disk or any web host."""
+"""A report as the files of a site. Every link is relative, so they work from a disk or any web host."""
 
 import hashlib
 import uuid
@@ -8,7 +8,7 @@ from functools import partial
 from matchweek.predictor.simulation import RUNS
 from matchweek.report import exports
 from matchweek.report.calendar import calendar
-from matchweek.report.edition import Edition, Issue
+from matchweek.report.contents import Issue, ReportContents
 from matchweek.report.rendering import asset, environment
 from matchweek.report.stories import Stories
 
@@ -24,39 +24,39 @@ def _page(template: str, path: str, **values: object) -> str:
     return environment().get_template(f"site/{template}").render(path=path, root="../" * path.count("/"), **values)
 
 
-def issue_page(edition: Edition, issue: Issue) -> str:
+def issue_page(contents: ReportContents, issue: Issue) -> str:
     """The front page in one file. It links only to pages that every later site has, so it never needs changing."""
-    return _page("week.html", issue.page, edition=edition, stories=Stories(edition), frozen=_assets())
+    return _page("week.html", issue.page, contents=contents, stories=Stories(contents), frozen=_assets())
 
 
-def site_files(edition: Edition, issues: Sequence[Issue]) -> dict[str, str]:
+def site_files(contents: ReportContents, issues: Sequence[Issue]) -> dict[str, str]:
     """All but the issues' own pages, by path. `issues` has the latest first."""
     files, assets = {}, {}
     for kind, text in _assets().items():
         # Named by content, so that no cache pairs a new page with an old style sheet.
         assets[kind] = f"assets/site-{hashlib.sha256(text.encode()).hexdigest()[:10]}.{kind}"
         files[assets[kind]] = text
-    tables = exports.tables(edition)
+    tables = exports.tables(contents)
     for name, rows in tables.items():
         files |= {f"data/{name}.csv": rows.to_csv(), f"data/{name}.json": rows.to_json()}
 
-    page = partial(_page, edition=edition, assets=assets, frozen=None)
-    for division in edition.divisions:
-        files[division.page] = page("league.html", division.page, division=division)
-        files[f"calendars/{division.league.id}.ics"] = calendar(edition, division.league.name, division.events)
-        for club in division.clubs:
+    page = partial(_page, contents=contents, assets=assets, frozen=None)
+    for section in contents.sections:
+        files[section.page] = page("league.html", section.page, section=section)
+        files[f"calendars/{section.league.id}.ics"] = calendar(contents, section.league.name, section.events)
+        for club in section.clubs:
             assert club.page
-            files[club.page] = page("club.html", club.page, division=division, club=club)
-    everything = [fixture for division in edition.divisions for fixture in division.events]
-    files["fixtures.ics"] = calendar(edition, "all leagues", everything)
-    if edition.favourites:
-        files["calendars/favourites.ics"] = calendar(edition, "your clubs", [f for f in everything if f.favourite])
+            files[club.page] = page("club.html", club.page, section=section, club=club)
+    everything = [fixture for section in contents.sections for fixture in section.events]
+    files["fixtures.ics"] = calendar(contents, "all leagues", everything)
+    if contents.favourites:
+        files["calendars/favourites.ics"] = calendar(contents, "your clubs", [f for f in everything if f.favourite])
 
     files["record.html"] = page("record.html", "record.html")
     files["method.html"] = page("method.html", "method.html", tables=tables, simulations=RUNS)
     files["archive.html"] = page("archive.html", "archive.html", issues=issues)
     files["feed.xml"] = page("feed.xml", "feed.xml", issues=issues[:FEED_ENTRIES], first=issues[-1:], urn=_urn)
-    files["index.html"] = page("week.html", "index.html", stories=Stories(edition))
+    files["index.html"] = page("week.html", "index.html", stories=Stories(contents))
     return files
 
 

@@ -1,4 +1,4 @@
-"""What in an edition is worth telling, and in which order."""
+"""What in a report is worth telling, and in which order."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from matchweek.football.tables import Band
 from matchweek.predictor.baselines import AVERAGE_ODDS
-from matchweek.predictor.outlook import Stake
-from matchweek.report.edition import Chances, Club, Division, Edition, Fixture, TrackRecord
+from matchweek.predictor.season_odds import Stake
+from matchweek.report.contents import Chances, Club, Fixture, LeagueSection, ReportContents, TrackRecord
 from matchweek.report.wording import BAND_WORDS, counted, full_date, listed, long_day, ordinal, percent, shares
 
 # Editorial: how much a neutral cares about a point of each chance. A play-off place is about a third of the real thing.
@@ -91,36 +91,34 @@ def worth(fixture: Fixture) -> list[Worth]:
     return found
 
 
-def contenders(division: Division, band: Band, count: int = CONTENDERS) -> list[Club]:
-    return sorted((club for club in division.clubs if club.chance(band)), key=lambda c: -(c.chance(band) or 0))[:count]
+def contenders(section: LeagueSection, band: Band, count: int = CONTENDERS) -> list[Club]:
+    return sorted((club for club in section.clubs if club.chance(band)), key=lambda c: -(c.chance(band) or 0))[:count]
 
 
-def races(division: Division) -> list[Race]:
+def races(section: LeagueSection) -> list[Race]:
     """The front-runners at both ends of the table."""
-    ends = (band for band in (Band.TITLE, Band.RELEGATION) if band in division.bands)
-    return [Race(band, clubs) for band in ends if (clubs := contenders(division, band))]
+    ends = (band for band in (Band.TITLE, Band.RELEGATION) if band in section.bands)
+    return [Race(band, clubs) for band in ends if (clubs := contenders(section, band))]
 
 
-def pause(division: Division) -> str:
+def pause(section: LeagueSection) -> str:
     """Why a league has no match in the coming week."""
-    if division.warning:
+    if section.warning:
         return "No fixture can be shown, because its data is out of date."
-    if division.suspended:
-        since = (
-            f": no match has been played since {full_date(division.latest_result)}" if division.latest_result else ""
-        )
+    if section.suspended:
+        since = f": no match has been played since {full_date(section.latest_result)}" if section.latest_result else ""
         return f"The league is suspended{since}. Its fixtures will be shown again when play resumes."
-    if division.finished:
-        champions = [club.name for club in division.clubs if club.chance(Band.TITLE) == 1]
-        over = f"The {division.season_label} season is over" + "".join(f": {name} are champions" for name in champions)
-        if division.resumes:
-            return f"{over}. Play resumes on {full_date(division.resumes)}."
+    if section.finished:
+        champions = [club.name for club in section.clubs if club.chance(Band.TITLE) == 1]
+        over = f"The {section.season_label} season is over" + "".join(f": {name} are champions" for name in champions)
+        if section.resumes:
+            return f"{over}. Play resumes on {full_date(section.resumes)}."
         return f"{over}. The next one’s fixtures are not out yet."
-    if division.resumes is None:
+    if section.resumes is None:
         return "No source lists its next fixtures yet."
-    if not division.results:
-        return f"The {division.season_label} season starts on {full_date(division.resumes)}."
-    return f"The league is on a break. Play resumes on {full_date(division.resumes)}."
+    if not section.results:
+        return f"The {section.season_label} season starts on {full_date(section.resumes)}."
+    return f"The league is on a break. Play resumes on {full_date(section.resumes)}."
 
 
 def situation(club: Club) -> str:
@@ -144,14 +142,14 @@ def verdict(record: TrackRecord) -> str:
 
 
 class Stories:
-    def __init__(self, edition: Edition) -> None:
-        self._edition = edition
+    def __init__(self, contents: ReportContents) -> None:
+        self._contents = contents
 
     @cached_property
     def big_matches(self) -> list[Fixture]:
         """By what is at stake or, where nothing is, by the strength of the sides. Those in doubt come last."""
         return sorted(
-            (fixture for fixture in self._edition.coming if fixture.forecast),
+            (fixture for fixture in self._contents.coming if fixture.forecast),
             key=lambda each: (
                 self._in_doubt(each),
                 -sum(side.weight for side in worth(each)),
@@ -169,17 +167,17 @@ class Stories:
         return [fixture for fixture in self.big_matches if fixture is not self.lead]
 
     def _in_doubt(self, fixture: Fixture) -> bool:
-        return fixture.unconfirmed or any(d.warning and d.league is fixture.league for d in self._edition.divisions)
+        return fixture.unconfirmed or any(d.warning and d.league is fixture.league for d in self._contents.sections)
 
     @cached_property
     def moves(self) -> list[Move]:
         """The biggest changes in season odds, one for a club."""
         weighed = [
-            (WEIGHTS[band] * abs(change), Move(club, band, club.last_week.chances[band], club.prospects.chances[band]))
-            for division in self._edition.divisions
-            for club in division.clubs
-            if club.prospects and club.last_week
-            for band in division.bands
+            (WEIGHTS[band] * abs(change), Move(club, band, club.last_week.chances[band], club.club_odds.chances[band]))
+            for section in self._contents.sections
+            for club in section.clubs
+            if club.club_odds and club.last_week
+            for band in section.bands
             if abs(change := club.chance_change(band)) >= NOTABLE_MOVE
         ]
         biggest: dict[Club, Move] = {}
@@ -190,7 +188,7 @@ class Stories:
     @cached_property
     def elo_moves(self) -> list[Club]:
         """The clubs that rose most, then those that fell most."""
-        moved = sorted(self._edition.clubs, key=lambda club: -club.elo_change)
+        moved = sorted(self._contents.clubs, key=lambda club: -club.elo_change)
         half = LIST_LENGTH // 2
         return [club for club in moved[:half] if club.elo_change >= 1] + [
             club for club in moved[-half:] if club.elo_change <= -1
@@ -199,7 +197,7 @@ class Stories:
     @cached_property
     def upsets(self) -> list[Upset]:
         found = []
-        for fixture in self._edition.news:
+        for fixture in self._contents.news:
             chances, outcome = fixture.chances or fixture.bookmakers, fixture.outcome
             if chances and outcome != 1 and chances[outcome] < UPSET_CHANCE:
                 whose = "our chance" if fixture.chances else "by the odds"
@@ -210,7 +208,7 @@ class Stories:
     def disagreements(self) -> list[Disagreement]:
         found = [
             _disagreement(fixture, fixture.alone, fixture.bookmakers)
-            for fixture in self._edition.coming
+            for fixture in self._contents.coming
             if fixture.alone and fixture.bookmakers
         ]
         notable = [each for each in found if each.model - each.bookmakers >= NOTABLE_DISAGREEMENT]
@@ -218,7 +216,7 @@ class Stories:
 
     @cached_property
     def review(self) -> Review | None:
-        forecast = [(fixture, fixture.chances) for fixture in self._edition.news if fixture.chances]
+        forecast = [(fixture, fixture.chances) for fixture in self._contents.news if fixture.chances]
         if not forecast:
             return None
         return Review(
@@ -235,21 +233,21 @@ class Stories:
                 return f"{top.title} is the pick of the week"
             race = BAND_WORDS[max(sides, key=lambda side: side.weight).stake.band][2]
             return f"{top.title} could swing the {race}"
-        coming = self._edition.coming
-        divisions = [division for division in self._edition.divisions if not division.warning]
-        if not divisions:
+        coming = self._contents.coming
+        sections = [section for section in self._contents.sections if not section.warning]
+        if not sections:
             return "The data is out of date" if coming else "No fixtures to show, and the data is out of date"
         if coming:
             doubt = ", still to be confirmed" * all(fixture.unconfirmed for fixture in coming)
             return f"{counted(len(coming), 'match')} in the week ahead{doubt}"
         # What follows speaks for every league, which it cannot do while one of them is not known.
-        if self._edition.absences or len(divisions) < len(self._edition.divisions):
+        if self._contents.absences or len(sections) < len(self._contents.sections):
             return "No fixtures to show, and some of the data is out of date"
-        if suspended := [division.league.name for division in divisions if division.suspended]:
+        if suspended := [section.league.name for section in sections if section.suspended]:
             return f"Play is suspended in {listed(suspended) if len(suspended) < 3 else f'{len(suspended)} leagues'}"
-        if days := [division.resumes for division in divisions if division.resumes]:
+        if days := [section.resumes for section in sections if section.resumes]:
             return f"No league football until {long_day(min(days))}"
-        return "The season is over" if all(each.finished for each in divisions) else "No fixtures are listed yet"
+        return "The season is over" if all(each.finished for each in sections) else "No fixtures are listed yet"
 
     @cached_property
     def opening(self) -> str:
@@ -281,9 +279,9 @@ class Stories:
     def _leaders(self) -> str:
         leaders = [
             (club, club.chance(Band.TITLE) or 0)
-            for division in self._edition.divisions
-            if not (division.warning or division.suspended)
-            for club in contenders(division, Band.TITLE, 1)
+            for section in self._contents.sections
+            if not (section.warning or section.suspended)
+            for club in contenders(section, Band.TITLE, 1)
         ]
         groups = {
             "Champions": [f"{club.name} ({club.league.name})" for club, chance in leaders if chance == 1],

@@ -4,7 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Collection, Sequence
 
-from matchweek.football.names import fold
+from matchweek.football.names import name_key
 from matchweek.football.tables import Band
 
 # A column's heading, the noun before "chance", and what the clubs are in.
@@ -85,6 +85,6 @@ def clock(instant: dt.datetime | None) -> str:
 
 def slug(name: str, taken: Collection[str]) -> str:
     """A file name that is safe on any system and in any address, and is not taken."""
-    stem = "-".join(re.findall("[a-z0-9]+", fold(name)))[:SLUG_LENGTH]
+    stem = "-".join(re.findall("[a-z0-9]+", name_key(name)))[:SLUG_LENGTH]
     candidates = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2)))
     return next(candidate for candidate in candidates if candidate not in taken)

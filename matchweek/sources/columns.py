@@ -9,7 +9,7 @@ from itertools import product
 from zoneinfo import ZoneInfo
 
 from matchweek.errors import UsageError
-from matchweek.football.names import fold
+from matchweek.football.names import name_key
 from matchweek.sources.kickoffs import ZONES
 from matchweek.sources.spreadsheet import Header, column_name
 
@@ -99,7 +99,7 @@ def parse_columns(texts: Iterable[str]) -> dict[Column, str]:
 @lru_cache(maxsize=1024)
 def _words(title: str) -> str:
     """A title as folded words, with HomeTeam taken for two."""
-    return fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title[:100]))
+    return name_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title[:100]))
 
 
 @lru_cache(maxsize=1024)

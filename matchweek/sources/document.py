@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from matchweek.decoding import WESTERN_CODE_PAGE, decode
 from matchweek.errors import UnreadableError
-from matchweek.football.leagues import League, catalogue
-from matchweek.football.names import fold
+from matchweek.football.competitions import Competition, catalogue
+from matchweek.football.names import name_key
 from matchweek.football.records import Claim, Listing, Problem, Source
 from matchweek.football.revising import names_in
 
@@ -57,7 +57,7 @@ class Document:
 
     def add(self, where: str, listing: Listing, claim: Claim) -> None:
         league = catalogue()[listing.league]
-        if fold(claim.home) == fold(claim.away):
+        if name_key(claim.home) == name_key(claim.away):
             self.reject(where, f"{claim.home} cannot play itself")
         elif not league.could_hold(listing.season, claim.date):
             season = league.season_label(listing.season)
@@ -86,7 +86,7 @@ class Wanted(NamedTuple):
     source: Source
     path: str
     read: Callable[[bytes], Document]
-    league: League | None = None
+    league: Competition | None = None
     season: int | None = None  # None for a file that is never finished
 
 
@@ -144,7 +144,7 @@ def quoted(value: object) -> str:
     return repr(text if len(text) <= 40 else text[:40] + "...")
 
 
-def seasons_in(league: League, days: Iterable[dt.date]) -> list[int]:
+def seasons_in(league: Competition, days: Iterable[dt.date]) -> list[int]:
     """The seasons that a file's dates really cover, the fullest first."""
     by_season: Counter[int] = Counter()
     for day, count in Counter(days).items():
@@ -153,6 +153,6 @@ def seasons_in(league: League, days: Iterable[dt.date]) -> list[int]:
     return [season for season, count in counts if count >= min(MATCHES_OF_A_SEASON, counts[0][1] / 4)]
 
 
-def expect(found: League, wanted: League | None) -> None:
+def expect(found: Competition, wanted: Competition | None) -> None:
     if wanted is not None and found != wanted:
         raise UnreadableError(f"it holds {found.id} ({found.name}), not {wanted.id}")

@@ -5,7 +5,7 @@ import re
 from pathlib import PurePath
 
 from matchweek.errors import UnreadableError
-from matchweek.football.leagues import League, known_league
+from matchweek.football.competitions import Competition, known_league
 from matchweek.sources.spreadsheet import Header, Row
 
 PLAYER_NUMBER = ("sofifaid", "playerid", "id")
@@ -45,7 +45,7 @@ def is_edition(header: Header) -> bool:
     return "potential" in header and any(column in header for column in PLAYER_NUMBER)
 
 
-def league_named(name: str) -> League | None:
+def league_named(name: str) -> Competition | None:
     return known_league(_LEAGUES.get(name, name))
 
 

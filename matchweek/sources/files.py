@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from matchweek.decoding import WESTERN_CODE_PAGE
 from matchweek.errors import UnreadableError, UsageError
-from matchweek.football.leagues import known_league
+from matchweek.football.competitions import known_league
 from matchweek.sources import (
     football_data_org,
     foreign_database,

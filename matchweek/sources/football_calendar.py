@@ -4,8 +4,8 @@ import datetime as dt
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from matchweek.football.leagues import League
-from matchweek.football.names import fold
+from matchweek.football.competitions import Competition
+from matchweek.football.names import name_key
 from matchweek.sources.dates import Readings, is_one_round
 
 MATCHES_OF_A_ROUND = 4  # the smallest league's, less a postponement
@@ -16,14 +16,14 @@ SUMMER_BREAK = (6, 10), (7, 12)  # the months and days between which no winter l
 class FootballCalendar(NamedTuple):
     """What a file's rows say, apart from their dates."""
 
-    leagues: Sequence[League]
+    leagues: Sequence[Competition]
     today: dt.date
     played: set[str]  # the date cells of its results
     clubs: Sequence[str]  # both of every row
 
     def must_be_day_first(self, day_first: Readings, month_first: Readings) -> bool:
         """Whether football is played on the dates read day-first, and not on them read month-first."""
-        is_full_round = len(set(map(fold, self.clubs))) == len(self.clubs) >= 2 * MATCHES_OF_A_ROUND
+        is_full_round = len(set(map(name_key, self.clubs))) == len(self.clubs) >= 2 * MATCHES_OF_A_ROUND
         only_so_at_weekends = _is_at_weekends(day_first) and not _is_at_weekends(month_first)
         if is_one_round(day_first.values()) and (is_full_round or only_so_at_weekends):
             return True

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from matchweek.errors import UnreadableError
-from matchweek.football.leagues import League, catalogue
+from matchweek.football.competitions import Competition, catalogue
 from matchweek.football.records import Claim, Listing, Source, Status
 from matchweek.sources.document import (
     BadRowError,
@@ -38,7 +38,7 @@ _STATUSES = {
 }
 
 
-def wanted(leagues: Sequence[League], seasons: dict[str, range], today: dt.date) -> Iterator[Wanted]:
+def wanted(leagues: Sequence[Competition], seasons: dict[str, range], today: dt.date) -> Iterator[Wanted]:
     for league in leagues:
         for season in seasons[league.id][-SEASONS_FETCHED:]:
             if league.football_data_org:
@@ -46,7 +46,7 @@ def wanted(leagues: Sequence[League], seasons: dict[str, range], today: dt.date)
                 yield Wanted(SOURCE, path, partial(_read_download, path, league, season), league, season)
 
 
-def _read_download(path: str, league: League, season: int, raw: bytes) -> Document:
+def _read_download(path: str, league: Competition, season: int, raw: bytes) -> Document:
     return read(json_of(text_of(raw)), path, league=league, season=season)
 
 
@@ -56,7 +56,9 @@ def _field(content: Any, *path: str) -> Any:
     return content
 
 
-def read(content: dict[str, Any], name: str, *, league: League | None = None, season: int | None = None) -> Document:
+def read(
+    content: dict[str, Any], name: str, *, league: Competition | None = None, season: int | None = None
+) -> Document:
     code, entries = _field(content, "competition", "code"), content.get("matches")
     if not isinstance(entries, list):
         raise UnreadableError("its JSON has no list of matches")
@@ -82,7 +84,7 @@ def read(content: dict[str, Any], name: str, *, league: League | None = None, se
     return document.checked()
 
 
-def _claim(entry: Any, league: League) -> Claim:
+def _claim(entry: Any, league: Competition) -> Claim:
     try:
         instant = dt.datetime.fromisoformat(str(_field(entry, "utcDate")))
         instant = instant.replace(tzinfo=instant.tzinfo or dt.UTC).astimezone(dt.UTC)

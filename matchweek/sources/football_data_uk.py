@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from matchweek.errors import UnreadableError
-from matchweek.football.leagues import League
+from matchweek.football.competitions import Competition
 from matchweek.football.records import Source
 from matchweek.sources import match_table
 from matchweek.sources.dates import DateOrder
@@ -19,8 +19,8 @@ TERMS = (
 )
 
 
-def wanted(leagues: Sequence[League], seasons: dict[str, range], today: dt.date) -> Iterator[Wanted]:
-    def file(path: str, league: League | None = None, season: int | None = None) -> Wanted:
+def wanted(leagues: Sequence[Competition], seasons: dict[str, range], today: dt.date) -> Iterator[Wanted]:
+    def file(path: str, league: Competition | None = None, season: int | None = None) -> Wanted:
         return Wanted(SOURCE, path, partial(_read_download, path, league, season, today), league, season)
 
     if any(not league.extra for league in leagues):
@@ -38,7 +38,7 @@ def wanted(leagues: Sequence[League], seasons: dict[str, range], today: dt.date)
                 )
 
 
-def _read_download(path: str, league: League | None, season: int | None, today: dt.date, raw: bytes) -> Document:
+def _read_download(path: str, league: Competition | None, season: int | None, today: dt.date, raw: bytes) -> Document:
     document = match_table.read(text_of(raw), path, ReadOptions(today, league, season, DateOrder.DAY_FIRST))
     if any(listing.source is not SOURCE for listing in document.claims):
         raise UnreadableError("its columns are not the site's usual ones")

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from matchweek.errors import NotPublishedError
-from matchweek.football.leagues import League, catalogue
+from matchweek.football.competitions import Competition, catalogue
 from matchweek.football.rules import Regulations
 
 SEASONS = 6
@@ -42,11 +42,11 @@ MARGIN = 1.05
 MARKET_NOISE = 0.06
 
 
-def leagues() -> list[League]:
+def leagues() -> list[Competition]:
     return [league for league in catalogue().values() if league.invented]
 
 
-def _saturdays(league: League, season: int) -> list[dt.date]:
+def _saturdays(league: Competition, season: int) -> list[dt.date]:
     """The weekend of each round."""
     opening = dt.date(season, 8, 12)
     opening += dt.timedelta((5 - opening.weekday()) % 7)
@@ -98,8 +98,8 @@ def round_robin(clubs: Sequence[str]) -> list[list[tuple[str, str]]]:
 
 
 def _seasons(
-    tiers: Sequence[League], towns: list[str], first_season: int, today: dt.date
-) -> Iterator[tuple[League, int, dt.date, Sequence[object]]]:
+    tiers: Sequence[Competition], towns: list[str], first_season: int, today: dt.date
+) -> Iterator[tuple[Competition, int, dt.date, Sequence[object]]]:
     random = np.random.default_rng(len(towns))
     rules = [Regulations().rules(league.id, first_season) for league in tiers]
     divisions = [towns[sum(each.clubs for each in rules[:tier]) :][: rules[tier].clubs] for tier in range(len(tiers))]

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from matchweek.errors import UnreadableError, UsageError
-from matchweek.football.leagues import League, catalogue, parse_season
-from matchweek.football.names import fold
+from matchweek.football.competitions import Competition, catalogue, parse_season
+from matchweek.football.names import name_key
 from matchweek.football.odds import is_sound_book
 from matchweek.football.players import ATTRIBUTES, ELEVEN, HIGHEST_RATING, OVERALL, UNKNOWN, LineUp, Rating
 from matchweek.football.records import NO_PRICES, Claim, Listing, Prices, Source, Status
@@ -38,7 +38,7 @@ class SoccerDatabase(Document):
     ratings: list[Rating] = field(default_factory=list)
 
 
-def read(path: Path, only: League | None = None) -> SoccerDatabase:
+def read(path: Path, only: Competition | None = None) -> SoccerDatabase:
     found = SoccerDatabase(str(path))
     with foreign_database.opened(path) as connection:
         _check_tables(connection)
@@ -69,9 +69,9 @@ def _team_names(connection: sqlite3.Connection) -> dict[Any, object]:
     return {team: f"{name} ({short})" if name and bearers[name] > 1 else name for team, name, short in teams}
 
 
-def _read_matches(connection: sqlite3.Connection, found: SoccerDatabase, only: League | None) -> None:
+def _read_matches(connection: sqlite3.Connection, found: SoccerDatabase, only: Competition | None) -> None:
     countries = connection.execute("SELECT id, substr(name, 1, 100) FROM Country")
-    leagues = {country: catalogue().get(f"{fold(str(name))}-1") for country, name in countries}
+    leagues = {country: catalogue().get(f"{name_key(str(name))}-1") for country, name in countries}
     teams = _team_names(connection)
     for number, *cells in connection.execute(f"SELECT rowid, {', '.join((*_FACTS, *_STARTERS, *_ODDS))} FROM Match"):
         country, season, date, home, away, *goals = cells[: len(_FACTS)]

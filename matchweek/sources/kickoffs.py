@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from tzlocal.windows_tz import win_tz
 
-from matchweek.football.leagues import League
+from matchweek.football.competitions import Competition
 
 # People write CET for local time all year, so these follow summer time. GMT is taken at its word.
 ZONES = {
@@ -81,7 +81,7 @@ def zone_in_file_name(stem: str) -> ZoneInfo | None:
     return ZoneInfo(zone) if zone else None
 
 
-def kickoff_at(day: dt.date, clock: Clock, zone: dt.tzinfo, league: League) -> dt.datetime | None:
+def kickoff_at(day: dt.date, clock: Clock, zone: dt.tzinfo, league: Competition) -> dt.datetime | None:
     """The instant of a kick-off, in UTC. `zone` applies unless the cell names its own."""
     kickoff = dt.datetime.combine(day, clock.time, clock.zone or zone).astimezone(dt.UTC)
     # Spreadsheets fill an empty time with midnight. It is real only on a clock far from the league's.

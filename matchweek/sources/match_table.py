@@ -10,7 +10,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from matchweek.errors import UnreadableError
-from matchweek.football.leagues import League
+from matchweek.football.competitions import Competition
 from matchweek.football.records import NO_STATS, Claim, Listing, Source
 from matchweek.sources import placing
 from matchweek.sources.columns import ChosenColumns, Column, Layout, find_layout
@@ -27,8 +27,8 @@ from matchweek.sources.football_calendar import FootballCalendar
 from matchweek.sources.football_data_uk_cells import Figures, OptionalCells, has_odds
 from matchweek.sources.headers import find_table, refuse_unread_scores
 from matchweek.sources.kickoffs import ZONES, kickoff_at, parse_clock, zone_in_file_name
-from matchweek.sources.placing import Label
-from matchweek.sources.scores import Outcome, ScoreCells, parse_outcome
+from matchweek.sources.placing import LeagueLabel
+from matchweek.sources.scores import RowResult, ScoreCells, parse_outcome
 from matchweek.sources.spreadsheet import Block, in_blocks
 
 UK_TIME = ZoneInfo("Europe/London")  # football-data.co.uk's clock, for every league
@@ -44,7 +44,7 @@ class ReadOptions:
     """What is known of a file before it is read. None leaves a thing to the file."""
 
     today: dt.date
-    league: League | None = None
+    league: Competition | None = None
     season: int | None = None
     order: DateOrder | None = None
     columns: ChosenColumns = field(default_factory=dict)
@@ -56,14 +56,14 @@ class TableRow(NamedTuple):
     """One row, read as far as it can be before the file's league and order of dates are known."""
 
     line: int
-    label: Label
+    label: LeagueLabel
     season: str
     date: str
     time: str
     zone: ZoneInfo | None
     home: str
     away: str
-    outcome: Outcome | str  # or else why it cannot be read
+    outcome: RowResult | str  # or else why it cannot be read
     playoff: bool
     figures: Figures
 
@@ -130,7 +130,7 @@ class _Reader:
         if len(self._bad_cells) < MAX_BAD_CELLS:
             self._bad_cells |= optional.bad
 
-    def _outcome(self, home: str, away: str, status: str, notes: str, results: tuple[str, ...]) -> Outcome | str:
+    def _outcome(self, home: str, away: str, status: str, notes: str, results: tuple[str, ...]) -> RowResult | str:
         try:
             return parse_outcome(ScoreCells(home, away, status, notes, results), self._options.order)
         except BadRowError as error:
@@ -150,11 +150,11 @@ class _Reader:
         rows = [row for row in self._rows if (row.home and row.date) or row.away or self._football_data_uk]
         self._rows.clear()
         rolling = self._football_data_uk and all(
-            isinstance(row.outcome, Outcome) and row.outcome.home_goals is None for row in rows
+            isinstance(row.outcome, RowResult) and row.outcome.home_goals is None for row in rows
         )
         placed = self._by_league(rows, rolling)
         rows = [row for listed in placed.values() for row in listed]
-        played = {row.date for row in rows if isinstance(row.outcome, Outcome) and row.outcome.home_goals is not None}
+        played = {row.date for row in rows if isinstance(row.outcome, RowResult) and row.outcome.home_goals is not None}
         clubs = [name for row in rows for name in (row.home, row.away)]
         calendar = FootballCalendar(list(placed), options.today, played, clubs)
         texts = {row.date for row in rows}
@@ -185,7 +185,7 @@ class _Reader:
                 )
         return document.checked()
 
-    def _by_league(self, rows: Sequence[TableRow], rolling: bool) -> dict[League, list[TableRow]]:
+    def _by_league(self, rows: Sequence[TableRow], rolling: bool) -> dict[Competition, list[TableRow]]:
         leagues, wanted = placing.leagues_of(
             Counter(row.label for row in rows),
             self._document.name,
@@ -194,8 +194,8 @@ class _Reader:
             has_div="div" in self._layout.header,
             rolling=rolling,
         )
-        placed: dict[League, list[TableRow]] = defaultdict(list)
-        elsewhere: Counter[Label] = Counter()
+        placed: dict[Competition, list[TableRow]] = defaultdict(list)
+        elsewhere: Counter[LeagueLabel] = Counter()
         for row in rows:
             league = leagues[row.label]
             if league and wanted in (None, league):
@@ -214,7 +214,9 @@ class _Reader:
             )
         return placed
 
-    def _claims(self, rows: Sequence[TableRow], league: League, order: DateOrder) -> Iterator[tuple[TableRow, Claim]]:
+    def _claims(
+        self, rows: Sequence[TableRow], league: Competition, order: DateOrder
+    ) -> Iterator[tuple[TableRow, Claim]]:
         for row in rows:
             try:
                 claim = self._claim(row, league, order)
@@ -225,14 +227,14 @@ class _Reader:
                 self._note_bad_cell(row, column, cell)
             yield row, claim
 
-    def _claim(self, row: TableRow, league: League, order: DateOrder) -> Claim:
+    def _claim(self, row: TableRow, league: Competition, order: DateOrder) -> Claim:
         try:
             day = parse_date(row.date, order)
         except ValueError:
             kind = f"{order} date" if has_order(row.date) else "date such as 2026-02-12"
             raise BadRowError(f"{quoted(row.date)} is not a {kind}" if row.date else "the date is missing") from None
         home, away, outcome = _club(row.home, "home"), _club(row.away, "away"), row.outcome
-        if isinstance(outcome, Outcome) and outcome.time_for_score and day < self._options.today:
+        if isinstance(outcome, RowResult) and outcome.time_for_score and day < self._options.today:
             outcome = f"{quoted(outcome.time_for_score)} is not a score such as 2-1"
         if isinstance(outcome, str):
             self.first_bad_score = self.first_bad_score or f"line {row.line}: {outcome}"
@@ -269,7 +271,7 @@ class _Reader:
         )
 
 
-_label = lru_cache(maxsize=256)(Label)
+_label = lru_cache(maxsize=256)(LeagueLabel)
 
 
 @lru_cache(maxsize=4096)

@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Any
 
 from matchweek.errors import UnreadableError, UsageError
-from matchweek.football.leagues import League, known_league, parse_season
+from matchweek.football.competitions import Competition, known_league, parse_season
 from matchweek.football.records import Claim, Listing, Source, Status
 from matchweek.sources.document import (
     BadRowError,
@@ -52,7 +52,7 @@ _KNOCKOUT = re.compile(r"final|play-?o(?:ff|ut)|aufstieg", re.IGNORECASE)
 _UNPLAYED = {"cancelled": Status.CANCELLED, "postponed": Status.POSTPONED, "abandoned": Status.POSTPONED}
 
 
-def wanted(leagues: Sequence[League], seasons: dict[str, range], today: dt.date) -> Iterator[Wanted]:
+def wanted(leagues: Sequence[Competition], seasons: dict[str, range], today: dt.date) -> Iterator[Wanted]:
     for league in leagues:
         for season in seasons[league.id]:
             if league.openfootball and season >= FIRST_SEASON:
@@ -60,11 +60,13 @@ def wanted(leagues: Sequence[League], seasons: dict[str, range], today: dt.date)
                 yield Wanted(SOURCE, path, partial(_read_download, path, league, season), league, season)
 
 
-def _read_download(path: str, league: League, season: int, raw: bytes) -> Document:
+def _read_download(path: str, league: Competition, season: int, raw: bytes) -> Document:
     return read(json_of(text_of(raw)), path, league=league, season=season)
 
 
-def read(content: dict[str, Any], name: str, *, league: League | None = None, season: int | None = None) -> Document:
+def read(
+    content: dict[str, Any], name: str, *, league: Competition | None = None, season: int | None = None
+) -> Document:
     title = _TITLE.fullmatch(" ".join(str(content.get("name") or "")[:200].split()))
     assert title is not None
     named = known_league(title[1]) or known_league(PurePath(name).stem)
@@ -123,7 +125,7 @@ def _round(entry: Any) -> int:
     return int(found[1] or found[2]) if found else 0
 
 
-def _claim(entry: dict[str, Any], league: League) -> Claim:
+def _claim(entry: dict[str, Any], league: Competition) -> Claim:
     try:
         day = dt.date.fromisoformat(str(entry.get("date")).strip()[:10])
     except ValueError:

@@ -9,8 +9,8 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from matchweek.errors import UnreadableError, UsageError
-from matchweek.football.leagues import League, catalogue, known_league, parse_season
-from matchweek.football.names import fold
+from matchweek.football.competitions import Competition, catalogue, known_league, parse_season
+from matchweek.football.names import name_key
 from matchweek.football.records import Claim
 from matchweek.football.revising import names_in
 from matchweek.sources.document import UnknownLeagueError, expect, quoted, seasons_in
@@ -24,7 +24,7 @@ _FILLERS = re.compile(
 )
 
 
-class Label(NamedTuple):
+class LeagueLabel(NamedTuple):
     """What a row says of its league."""
 
     country: str
@@ -41,17 +41,17 @@ def file_stems(name: str) -> list[str]:
     return [path.name, path.parent.stem] if path.parent.suffix.lower() in WORKBOOK_SUFFIXES else [path.stem]
 
 
-def league_in_file_name(name: str) -> League | None:
+def league_in_file_name(name: str) -> Competition | None:
     """The league that a file is named after, as E0.csv and epl-2023-results.csv are."""
     return next(filter(None, map(_league_named, file_stems(name))), None)
 
 
-def _league_named(text: str) -> League | None:
-    return known_league(text) or known_league(_FILLERS.sub("", fold(text)))
+def _league_named(text: str) -> Competition | None:
+    return known_league(text) or known_league(_FILLERS.sub("", name_key(text)))
 
 
-def _league_of(label: Label, wanted: League | None, *, by_country: bool) -> League | None:
-    country = fold(label.country)
+def _league_of(label: LeagueLabel, wanted: Competition | None, *, by_country: bool) -> Competition | None:
+    country = name_key(label.country)
     named = _league_named(label.name)
     if not country:
         return named or (catalogue().get(f"{wanted.country}-{label.tier}") if wanted else None)
@@ -65,14 +65,14 @@ def _league_of(label: Label, wanted: League | None, *, by_country: bool) -> Leag
 
 
 def leagues_of(
-    labels: Mapping[Label, int],
+    labels: Mapping[LeagueLabel, int],
     name: str,
-    asked: League | None,
+    asked: Competition | None,
     *,
     football_data_uk: bool,
     has_div: bool,
     rolling: bool,
-) -> tuple[dict[Label, League | None], League | None]:
+) -> tuple[dict[LeagueLabel, Competition | None], Competition | None]:
     """The league of each label, None if unknown, and the one league that the file is meant to hold, if any.
 
     `labels` counts the rows with each. A file that is not of the league asked for, or named after, is refused.
@@ -80,7 +80,7 @@ def leagues_of(
     wanted = asked or known_league(file_stems(name)[0])
     likely = wanted or league_in_file_name(name)
     leagues = {label: _league_of(label, likely, by_country=football_data_uk) for label in labels}
-    found: Counter[League] = Counter()
+    found: Counter[Competition] = Counter()
     for label, league in leagues.items():
         found.update({league: labels[label]} if league else {})
     # Other sites export many leagues together, but football-data.co.uk serves another league's file by mistake.
@@ -102,7 +102,7 @@ def leagues_of(
     return dict.fromkeys(labels, likely), wanted
 
 
-def seasons_covered(league: League, claims: Collection[Claim]) -> list[int]:
+def seasons_covered(league: Competition, claims: Collection[Claim]) -> list[int]:
     """The seasons that a league's rows really cover, the fullest first. Rows in any other have a mistyped year."""
     seasons = seasons_in(league, (claim.date for claim in claims))
     by_season: dict[int, list[Claim]] = defaultdict(list)
@@ -127,7 +127,7 @@ def _continues(few: Sequence[Claim], season: Sequence[Claim]) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def stated_season(cell: str, league: League, day: dt.date) -> int | None:
+def stated_season(cell: str, league: Competition, day: dt.date) -> int | None:
     """The season that a row's own cell gives, if it can be read."""
     try:
         season = parse_season(cell)

@@ -34,7 +34,7 @@ _STATUS_WORDS = {
 }
 
 
-class Outcome(NamedTuple):
+class RowResult(NamedTuple):
     status: Status = Status.SCHEDULED
     home_goals: int | None = None
     away_goals: int | None = None
@@ -52,7 +52,7 @@ class ScoreCells(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def parse_outcome(cells: ScoreCells, order: DateOrder | None) -> Outcome:
+def parse_outcome(cells: ScoreCells, order: DateOrder | None) -> RowResult:
     """How a row's match ended. `order` is that of the spreadsheet that may have turned its score into a date.
 
     Raises BadRowError for anything that is not understood, so that no played match passes for a fixture.
@@ -76,7 +76,7 @@ def parse_outcome(cells: ScoreCells, order: DateOrder | None) -> Outcome:
     # Some sites give 0-0 for a match still to come, and the score so far for one that was stopped.
     if stated and (outcome.home_goals or outcome.away_goals) and not _STOPPED.search(status):
         raise BadRowError(f"it is marked {quoted(status)} but has a score")
-    return Outcome(stated) if stated else outcome
+    return RowResult(stated) if stated else outcome
 
 
 def looks_like_score(cell: str) -> bool:
@@ -100,7 +100,7 @@ def _status_in(text: str) -> Status | None:
     return next((status for status, words in _STATUS_WORDS.items() if words.search(text)), None)
 
 
-def _from_goals(home: str, away: str) -> Outcome | None:
+def _from_goals(home: str, away: str) -> RowResult | None:
     """None if both cells are blank."""
     if home in BLANKS and away in BLANKS:
         return None
@@ -109,7 +109,7 @@ def _from_goals(home: str, away: str) -> Outcome | None:
     goals = [None if cell in BLANKS else _goals(cell) for cell in (home, away)]
     if None in goals:
         raise BadRowError("it has only half a score")
-    return Outcome(Status.PLAYED, goals[0], goals[1])
+    return RowResult(Status.PLAYED, goals[0], goals[1])
 
 
 def _goals(cell: str) -> int:
@@ -119,26 +119,26 @@ def _goals(cell: str) -> int:
     return int(found[1])
 
 
-def _unplayed(status: Status, cell: str) -> Outcome:
+def _unplayed(status: Status, cell: str) -> RowResult:
     if status is Status.AWARDED:
         raise BadRowError(f"it is marked {quoted(cell)} but has no score")
-    return Outcome(status)
+    return RowResult(status)
 
 
-def _from_score(cell: str, winner: int | None, order: DateOrder | None) -> Outcome:
+def _from_score(cell: str, winner: int | None, order: DateOrder | None) -> RowResult:
     if _NO_SCORE.fullmatch(cell):
-        return Outcome()
+        return RowResult()
     if _KICKOFF.fullmatch(cell):
-        return Outcome(time_for_score=cell)
+        return RowResult(time_for_score=cell)
     if goals := _from_date(cell, winner, order):
-        return Outcome(Status.PLAYED, *goals)
+        return RowResult(Status.PLAYED, *goals)
     if found := _SCORE.fullmatch(cell):
         remark = _OTHER_SCORES.sub("", found[3]) if not found[3].startswith(("-", ":")) else "?x"
         status = Status.PLAYED if _AFTER_PLAY.fullmatch(remark) else _status_in(remark)
         if status in (Status.PLAYED, Status.AWARDED):
-            return Outcome(status, _goals(found[1]), _goals(found[2]))
+            return RowResult(status, _goals(found[1]), _goals(found[2]))
         if status:
-            return Outcome(status)
+            return RowResult(status)
     elif status := _status_in(cell):
         return _unplayed(status, cell)
     raise BadRowError(f"{quoted(cell)} is not a score such as 2-1")

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from matchweek.errors import UnreadableError
-from matchweek.football.leagues import League
-from matchweek.football.names import fold
+from matchweek.football.competitions import Competition
+from matchweek.football.names import name_key
 from matchweek.football.players import ATTRIBUTES, ELEVEN, HIGHEST_RATING, OVERALL, UNKNOWN, Player, Squad
 from matchweek.sources import fifa
 from matchweek.sources.dates import DateOrder, date_order, is_one_round, parse_date
@@ -49,7 +49,7 @@ def lists_players(text: str) -> bool:
     return bool(re.search("player|overall", top, re.IGNORECASE) and read_rows(top, _is_header))
 
 
-def read(text: str, name: str, league: League | None = None, order: DateOrder | None = None) -> SquadList:
+def read(text: str, name: str, league: Competition | None = None, order: DateOrder | None = None) -> SquadList:
     def table() -> tuple[Header, Iterator[Row]]:
         return read_rows(text, _is_header) or (Header(), iter(()))
 
@@ -76,8 +76,8 @@ def read(text: str, name: str, league: League | None = None, order: DateOrder | 
                     continue
                 raise BadRowError(f"{quoted(label)} is not a league that Matchweek knows")
             club, day, player = _name(row(*CLUB), "club"), day_of(row), _player(row, listed)
-            squad = squads[day, its_league.id if its_league else None, spelt.setdefault(fold(club), club)]
-            if squad.setdefault(row(*fifa.PLAYER_NUMBER) or fold(player.name), player) != player:
+            squad = squads[day, its_league.id if its_league else None, spelt.setdefault(name_key(club), club)]
+            if squad.setdefault(row(*fifa.PLAYER_NUMBER) or name_key(player.name), player) != player:
                 raise BadRowError(f"{player.name} is listed twice for {club}; give namesakes an `id` column")
         except BadRowError as error:
             listed.reject(f"line {row.line}", error)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sqlmodel import Session
 
-from matchweek.football.names import fold
-from matchweek.football.register import Club, Entry, Role, Roster
+from matchweek.football.names import name_key
+from matchweek.football.register import LinkedClub, Role, Roster, RosterEntry
 from matchweek.store.rows import execute, insert, query
 
 
@@ -29,7 +29,7 @@ def mark_all_dirty(session: Session) -> None:
 
 def _roster(league: str, season: int, text: str) -> Roster:
     entries = (
-        Entry(Role(role), tuple(spellings), trust, formerly, tuple(might_be))
+        RosterEntry(Role(role), tuple(spellings), trust, formerly, tuple(might_be))
         for role, spellings, trust, formerly, might_be in json.loads(text)
     )
     return Roster(league, season, tuple(entries))
@@ -71,8 +71,8 @@ def spellings(session: Session, country: str = "*") -> list[Spelling]:
     return [Spelling(*row) for row in query(session, sql, country)]
 
 
-def save_clubs(session: Session, country: str, clubs: Sequence[Club]) -> tuple[dict[str, int], set[str]]:
-    """Give each club the id that its spellings had. Returns ids by folded name, and the names whose id changed.
+def save_clubs(session: Session, country: str, clubs: Sequence[LinkedClub]) -> tuple[dict[str, int], set[str]]:
+    """Give each club the id that its spellings had. Returns ids by name key, and the names whose id changed.
 
     A spelling that no source uses any more stays, so that users can still ask for it.
     """
@@ -85,9 +85,9 @@ def save_clubs(session: Session, country: str, clubs: Sequence[Club]) -> tuple[d
     absorbed: dict[int, int] = {}
     # When a club is split, a part that was merged into it gets its old id back, and the part with its name its id.
     stored_names = {name for name, _ in stored.values()}
-    merged = {fold(name): club_id for club_id, (name, merged_into) in stored.items() if merged_into}
+    merged = {name_key(name): club_id for club_id, (name, merged_into) in stored.items() if merged_into}
 
-    def old_ids(club: Club) -> set[int]:
+    def old_ids(club: LinkedClub) -> set[int]:
         return {merged[key] for key in club.spellings if key in merged}
 
     for club in sorted(clubs, key=lambda each: (bool(old_ids(each)), each.name not in stored_names, each.name)):

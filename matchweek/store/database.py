@@ -40,7 +40,7 @@ class Database:
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
+    def transaction(self) -> Iterator[Session]:
         """One transaction. It takes the write lock at once: one that upgrades from reading fails without waiting."""
         engine = self._engine.execution_options(begin="BEGIN IMMEDIATE")
         with self.explained(), Session(engine, expire_on_commit=False) as session, session.begin():

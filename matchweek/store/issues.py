@@ -29,24 +29,24 @@ class NumberedEventRow(SQLModel, table=True):
     match_id: int = Field(primary_key=True)
 
 
-class Entry(NamedTuple):
+class IssueEntry(NamedTuple):
     week: dt.date
     published_at: dt.datetime
     headline: str
     summary: str
 
 
-def entries(session: Session) -> list[Entry]:
+def entries(session: Session) -> list[IssueEntry]:
     """The latest first."""
     columns = select(col(IssueRow.week), IssueRow.published_at, col(IssueRow.headline), col(IssueRow.summary))
-    return [Entry(*row) for row in session.exec(columns.order_by(col(IssueRow.week).desc()))]
+    return [IssueEntry(*row) for row in session.exec(columns.order_by(col(IssueRow.week).desc()))]
 
 
 def numbered_events(session: Session) -> set[int]:
     return set(session.exec(select(NumberedEventRow.match_id)))
 
 
-def add(session: Session, entry: Entry, page: str, email: bytes) -> None:
+def add(session: Session, entry: IssueEntry, page: str, email: bytes) -> None:
     session.add(IssueRow(**entry._asdict(), page=zlib.compress(page.encode()), email=zlib.compress(email)))
 
 

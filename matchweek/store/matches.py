@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqlmodel import Session
 
-from matchweek.football.leagues import result_known_at
+from matchweek.football.competitions import result_known_at
 from matchweek.football.records import Match, Stage, Status
 from matchweek.football.resolving import carry_ids
 from matchweek.store import clubs

@@ -102,7 +102,7 @@ class DownloadedListingRow(ListingKey, table=True):
     __tablename__ = "downloaded_listing"
 
     after_import: int  # the latest import of this listing when it was last downloaded, or 0
-    # The folded names in its latest complete copy and in its last two, as JSON; NULL until there have been so many.
+    # The name keys in its latest complete copy and in its last two, as JSON; NULL until there have been so many.
     latest_names: str | None
     last_two_names: str | None
 

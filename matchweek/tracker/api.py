@@ -6,10 +6,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from matchweek.football.leagues import parse_day, parse_instant, parse_season
+from matchweek.football.competitions import parse_day, parse_instant, parse_season
 from matchweek.report.rows import Rows
-from matchweek.tracker import forecasts, identity, outlooks, queries, record, standings
-from matchweek.tracker.home import Home
+from matchweek.tracker.evaluate import record
+from matchweek.tracker.forecast import forecasts
+from matchweek.tracker.ingest import identity
+from matchweek.tracker.query import queries
+from matchweek.tracker.runtime.home import Home
+from matchweek.tracker.seasons import season_odds, standings
 
 Leagues = str | Sequence[str] | None
 Day = dt.date | str | None
@@ -56,15 +60,15 @@ class Matchweek:
 
     def season(self, league: Leagues = None, on: Day = None) -> pd.DataFrame:
         """The simulated end of the season."""
-        return _frame(outlooks.list_season(self._home, _leagues(league), _day(on)))
+        return _frame(season_odds.list_season(self._home, _leagues(league), _day(on)))
 
     def race(self, league: Leagues = None, season: Season = None) -> pd.DataFrame:
         """The season odds stored for each week."""
-        return _frame(outlooks.list_race(self._home, _leagues(league), _season(season)))
+        return _frame(season_odds.list_race(self._home, _leagues(league), _season(season)))
 
     def stakes(self, league: Leagues = None) -> pd.DataFrame:
         """Season chances given a win, a draw and a loss, for the coming week's fixtures."""
-        return _frame(outlooks.list_stakes(self._home, _leagues(league)))
+        return _frame(season_odds.list_stakes(self._home, _leagues(league)))
 
     def record(self, league: Leagues = None) -> pd.DataFrame:
         """Each played match's last forecast published before kick-off."""

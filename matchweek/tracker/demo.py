@@ -7,8 +7,8 @@ import shutil
 from matchweek.errors import MatchweekError
 from matchweek.football.records import Source
 from matchweek.sources import invented
-from matchweek.tracker.home import Home
 from matchweek.tracker.passes import run_pass
+from matchweek.tracker.runtime.home import Home
 
 MARK = "# Written by `matchweek demo`, which replaces this whole folder each time. Its leagues are invented.\n"
 # So that the report has last week's forecasts to look back on.

@@ -7,16 +7,20 @@ from typing import NamedTuple
 
 from sqlmodel import Session
 
+from matchweek.football.competitions import catalogue
 from matchweek.football.freshness import CLOCK_TOLERANCE, FETCH_DELAY, Condition
-from matchweek.football.leagues import catalogue
 from matchweek.report.wording import counted
 from matchweek.store import journal
 from matchweek.store.journal import DownloadRow, ProblemKind
-from matchweek.tracker import backups, editions, fetching, lookup, mailing, models, providers, squad_lists
-from matchweek.tracker.freshness import freshness, warning
-from matchweek.tracker.home import Home
-from matchweek.tracker.queries import members
-from matchweek.tracker.schedule import next_pass
+from matchweek.tracker.forecast import models
+from matchweek.tracker.ingest import fetching, squad_lists
+from matchweek.tracker.publish import mailing, report_contents
+from matchweek.tracker.query import lookup
+from matchweek.tracker.query.freshness import freshness, warning
+from matchweek.tracker.query.queries import members
+from matchweek.tracker.runtime import backups, providers
+from matchweek.tracker.runtime.home import Home
+from matchweek.tracker.runtime.schedule import next_pass
 
 PROBLEMS_SHOWN = 4
 
@@ -142,7 +146,7 @@ def _leagues(session: Session, home: Home) -> Iterator[Check]:
 def _favourites(session: Session, home: Home) -> Iterator[Check]:
     if not home.settings.report.favourites or not lookup.stored_leagues(session):
         return
-    found, unknown = editions.find_favourites(session, home)
+    found, unknown = report_contents.find_favourites(session, home)
     for cause in unknown:
         yield Check(State.FAULT, "favourite", cause, "correct `favourites` under [report] in the settings")
     shown = set()
@@ -164,7 +168,9 @@ def _model(session: Session, home: Home) -> Iterator[Check]:
         yield Check(State.NOTE, "model", "none yet", "the next pass trains one, or `matchweek train`")
     if rejected:
         advice = "" if model else "set an earlier first_season, or import more seasons"
-        yield Check(State.NOTE if model else State.FAULT, "training", f"failed on {rejected[0]}: {rejected[2]}", advice)
+        yield Check(
+            State.NOTE if model else State.FAULT, "training", f"failed on {rejected.day}: {rejected.cause}", advice
+        )
 
 
 def _report(home: Home) -> Iterator[Check]:

@@ -11,11 +11,17 @@ from matchweek.football.records import Source
 from matchweek.sources.http import ping
 from matchweek.store import clubs, journal
 from matchweek.store.database import LIVE, StorageError
-from matchweek.tracker import backtest, backups, clock, fetching, forecasts, mailing, models, publishing, races, rating
-from matchweek.tracker.clock import ClockCheck, WrongClockError
-from matchweek.tracker.freshness import freshness, note_suspensions, warning
-from matchweek.tracker.home import Home
-from matchweek.tracker.providers import switched_on
+from matchweek.tracker.derive import rating
+from matchweek.tracker.evaluate import backtest
+from matchweek.tracker.forecast import forecasts, models
+from matchweek.tracker.ingest import fetching
+from matchweek.tracker.publish import mailing, publishing
+from matchweek.tracker.query.freshness import freshness, note_suspensions, warning
+from matchweek.tracker.runtime import backups, clock
+from matchweek.tracker.runtime.clock import ClockCheck, WrongClockError
+from matchweek.tracker.runtime.home import Home
+from matchweek.tracker.runtime.providers import switched_on
+from matchweek.tracker.seasons import weekly_odds
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +31,7 @@ Step = tuple[str, Callable[[Home], object]]
 STEPS: tuple[Step, ...] = (
     ("training", models.retrain_if_due),
     ("forecasting", forecasts.publish),
-    ("simulating", races.update_season_odds),
+    ("simulating", weekly_odds.update_season_odds),
     ("the backtest", backtest.publish_if_due),
     ("rendering", publishing.publish_site),
     ("the email", mailing.send_issue),
@@ -33,26 +39,26 @@ STEPS: tuple[Step, ...] = (
 )
 
 
-class Outcome(NamedTuple):
+class PassResult(NamedTuple):
     failures: list[str]  # steps that failed, and followed leagues whose data is stale
     outages: list[str]  # sources that were down while another one worked
 
 
-def run_pass(home: Home, stand_ins: Mapping[Source, fetching.StandIn] | None = None) -> Outcome:
+def run_pass(home: Home, stand_ins: Mapping[Source, fetching.StandIn] | None = None) -> PassResult:
     """Run one pass, and send the heartbeat if no step failed and no followed league's data is stale."""
-    with home.writing():
+    with home.write_lock():
         rating.prepare(home)
-        with home.write() as session:
+        with home.transaction() as session:
             entry = journal.start_pass(session, home.now())
         steps = _Steps(home, stand_ins)
         steps.run()
         # Stale data is not recorded as the pass's failure: an early retry would not mend it, and an import may.
-        with home.write() as session:
+        with home.transaction() as session:
             journal.finish_pass(session, entry, home.now(), [*steps.failures, *steps.outages])
     stale = [f"{each.league.id}: {warning(each, home.settings.timezone)}" for each in steps.states if each.stale]
     for each in stale:
         log.error("The data is out of date for %s", each)
-    outcome = Outcome([*steps.failures, *stale], steps.outages)
+    outcome = PassResult([*steps.failures, *stale], steps.outages)
     if home.settings.heartbeat_url and home.live and not outcome.failures:
         try:
             ping(home.settings.heartbeat_url)
@@ -75,7 +81,7 @@ class _Steps:
         if not self._attempt(("fetching", self._fetch)):
             return
         if self._home.live:
-            with self._home.write() as session:
+            with self._home.transaction() as session:
                 journal.set_note(session, LIVE, "yes")
         if _has_data(self._home) and self._attempt(("rating", rating.catch_up), ("judging the data", self._judge)):
             # A clock that has jumped makes all data look stale, and so does an outage. With no source's answer to
@@ -121,7 +127,7 @@ class _Steps:
         self.outages = outages
 
     def _judge(self, home: Home) -> None:
-        with home.write() as session:
+        with home.transaction() as session:
             self.states = [freshness(session, home, league) for league in home.followed]
             note_suspensions(session, self.states, home.now())
 

@@ -1,13 +1,13 @@
 <?xml version="1.0" encoding="utf-8"?>
-{% set base = edition.url ~ "/" if edition.url else "" %}
+{% set base = contents.url ~ "/" if contents.url else "" %}
 <feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en">
-  <title>Matchweek{{ " demo (invented leagues)" if edition.invented }}</title>
+  <title>Matchweek{{ " demo (invented leagues)" if contents.invented }}</title>
   <subtitle>Football ratings and forecasts, once a week</subtitle>
   <id>{{ urn("feed", first|map(attribute="published_at")|join) }}</id>
-  <updated>{{ (issues[0].published_at if issues else edition.now).isoformat(timespec="seconds") }}</updated>
+  <updated>{{ (issues[0].published_at if issues else contents.now).isoformat(timespec="seconds") }}</updated>
   <author><name>Matchweek</name></author>
-  {% if edition.credits %}
-  <rights>{{ edition.credits|map(attribute="text")|join(". ") }}</rights>
+  {% if contents.credits %}
+  <rights>{{ contents.credits|map(attribute="text")|join(". ") }}</rights>
   {% endif %}
   <link rel="self" href="{{ base }}feed.xml"/>
   <link rel="alternate" type="text/html" href="{{ base }}index.html"/>

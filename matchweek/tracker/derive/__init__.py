@@ -1,0 +1,1 @@
+"""Deriving clubs, matches and ratings from the stored claims."""

@@ -1,0 +1,117 @@
+"""Deriving clubs and matches from the claims that have changed."""
+
+import datetime as dt
+from collections.abc import Collection
+from itertools import groupby
+
+from sqlmodel import Session
+
+from matchweek.fingerprints import fingerprint_of
+from matchweek.football.competitions import country_of
+from matchweek.football.linking import link_season
+from matchweek.football.names import name_key
+from matchweek.football.records import Claim, Listing, Problem, Source
+from matchweek.football.register import Register, Role, Roster
+from matchweek.football.resolving import resolve_season
+from matchweek.store import claims, clubs, journal, matches, ratings
+from matchweek.store.journal import ProblemKind
+from matchweek.tracker.runtime.home import Home
+from matchweek.tracker.runtime.progress import with_progress
+
+Key = tuple[str, int]  # league and season
+
+
+def reconcile(home: Home) -> list[Problem]:
+    """Bring matches in line with claims, a country to a transaction. Returns what was set aside or held."""
+    version = _version(home)
+    with home.transaction() as session:
+        if journal.note(session, "reconciled") != version:
+            clubs.mark_all_dirty(session)
+            journal.set_note(session, "reconciled", version)
+        dirty = clubs.seasons(session, dirty_only=True)
+    problems = []
+    for country in with_progress(sorted({country_of(league) for league, _ in dirty}), "Linking clubs"):
+        with home.transaction() as session:
+            problems += reconcile_country(session, home, country)
+    return problems
+
+
+def _version(home: Home) -> str:
+    """A text that changes with the code, the shipped data or the user's rules that matches derive through."""
+    return f"{fingerprint_of('football')} {home.settings.rules!r}"
+
+
+def names_in_use(session: Session, country: str) -> set[str]:
+    """The name keys of a country's clubs, as its rosters, the shipped aliases and the user's decisions give them."""
+    register = Register(country, clubs.rosters(session, f"{country}-*").values(), claims.decisions(session, country))
+    return {key for club in register.clubs() for key in club.spellings}
+
+
+def reconcile_country(session: Session, home: Home, country: str) -> list[Problem]:
+    """Link and resolve a country's changed seasons, and any that they bear on. Returns what was set aside or held."""
+    dirty = {key for key in clubs.seasons(session, dirty_only=True) if country_of(key[0]) == country}
+    rosters = clubs.rosters(session, f"{country}-*")
+    decisions = claims.decisions(session, country)
+    loaded: dict[Key, dict[Listing, list[Claim]]] = {}
+
+    # A season is linked in the light of the earlier ones, so a change to its clubs is carried forward.
+    carried = False
+    for season, keys in groupby(sorted({*rosters, *dirty}, key=lambda key: key[::-1]), lambda key: key[1]):
+        due = [key for key in keys if carried or key in dirty]
+        if not due:
+            continue
+        earlier = [roster for roster in rosters.values() if roster.season < season]
+        register = Register(country, earlier, decisions)
+        last_season = [roster for roster in earlier if roster.season == season - 1]
+        for key in due:
+            loaded[key] = claims.of_season(session, *key)
+            listed_clubs = claims.listed_clubs(session, *key)
+            roster = link_season(*key, loaded[key], register, last_season, home.regulations, listed_clubs)
+            if roster != rosters.get(key):
+                carried, rosters[key] = True, roster
+                dirty.add(key)
+            clubs.save_roster(session, roster)
+
+    ids, moved = clubs.save_clubs(session, country, Register(country, rosters.values(), decisions).clubs())
+    problems = []
+    for key, roster in sorted(rosters.items()):
+        if key in dirty or (moved and _names_any(roster, moved)):
+            listed = loaded.get(key) or claims.of_season(session, *key)
+            problems += _resolve(session, home, roster, listed, ids)
+            if all(listing.source is Source.USER for listing in listed):  # its only import has been taken back
+                clubs.remove_season(session, *key)
+                del rosters[key]
+    if not rosters:
+        ratings.forget_from(session, country, dt.date.min)
+    return problems
+
+
+def _names_any(roster: Roster, keys: Collection[str]) -> bool:
+    return any(name_key(name) in keys for entry in roster.entries for name in entry.spellings)
+
+
+def _resolve(
+    session: Session, home: Home, roster: Roster, listed: dict[Listing, list[Claim]], ids: dict[str, int]
+) -> list[Problem]:
+    league, season = roster.league, roster.season
+    members, guests = (
+        {ids[name_key(name)] for entry in roster.having(role) for name in entry.spellings}
+        for role in (Role.MEMBER, Role.GUEST)
+    )
+    present = {key: club for key, club in ids.items() if club in members or club in guests}
+    rules = home.regulations.rules(league, season)
+    resolved, problems = resolve_season(league, season, listed, present, guests - members, rules)
+    if changed_from := matches.save_season(session, league, season, resolved):
+        ratings.mark_dirty(session, country_of(league), changed_from)
+
+    held = [
+        Problem(
+            f"{league} {season}, {entry.spellings[0]}",
+            f"may be {' or '.join(entry.might_be[:3]) or 'a club too many'}, so its matches are held back",
+        )
+        for entry in roster.having(Role.HELD)
+        if name_key(entry.spellings[0]) not in present
+    ]
+    journal.replace_problems(session, f"repeats {league} {season}", league, season, problems)
+    journal.replace_problems(session, f"held {league} {season}", league, season, held, ProblemKind.UNSURE_NAME)
+    return held + problems

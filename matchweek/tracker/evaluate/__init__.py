@@ -1,0 +1,1 @@
+"""Backtests, the live record and tuning."""

@@ -1,0 +1,64 @@
+"""`backtest-season`: how well past seasons' simulated points held up."""
+
+import datetime as dt
+import statistics
+from collections import defaultdict
+from collections.abc import Sequence
+
+from matchweek.errors import MatchweekError
+from matchweek.predictor.simulation import UNFORESEEN
+from matchweek.report.rows import Rows
+from matchweek.store import matches
+from matchweek.tracker.derive.rating import ONE_DAY, pools_before
+from matchweek.tracker.forecast import models
+from matchweek.tracker.query import lookup
+from matchweek.tracker.runtime.home import Home
+from matchweek.tracker.runtime.progress import with_progress
+from matchweek.tracker.seasons.season_odds import SimulationInput
+from matchweek.tracker.seasons.standings import StoredSeason
+
+SHARES_PLAYED = (0.0, 0.25, 0.5, 0.75)
+
+
+def measure_coverage(home: Home, leagues: Sequence[str], first: int, last: int, unforeseen: float = UNFORESEEN) -> Rows:
+    """Simulate each finished season from four days in it, with what was known then and a model from before it."""
+    now = home.now()
+    found: dict[float, list[tuple[float, float, float]]] = defaultdict(list)
+    with lookup.reading(home) as session:
+        chosen = lookup.followed_leagues(session, home, leagues)
+        for number in with_progress(range(first, last + 1), "Simulating seasons"):
+            seasons = [
+                StoredSeason(session, home, each, number)
+                for each in chosen
+                if number in matches.seasons(session, each.id)
+            ]
+            seasons = [
+                s for s in seasons if s.at(now).finished and not s.rules.curtailed and s.rules.format != "groups"
+            ]
+            if not seasons:
+                continue
+            eve = min(season.matches[0].date for season in seasons) - ONE_DAY
+            network = models.load(models.trained_through(session, seasons[0].league, eve, now))
+            for season in seasons:
+                league, final = season.league, season.at(now)
+                points = {row.club: row.points for row in final.table()}
+                days = [_day_after(share, [match.date for match in final.played]) for share in SHARES_PLAYED]
+                for share, day, pool in zip(
+                    SHARES_PLAYED, days, pools_before(session, league.country, days, now), strict=True
+                ):
+                    simulation_input = SimulationInput.of(
+                        league, season.at(lookup.end_of(league, day - ONE_DAY, now)), pool
+                    )
+                    for each in simulation_input.simulate(network.scorelines, unforeseen=unforeseen).club_odds:
+                        real, low, high = points[each.club], each.points_p10, each.points_p90
+                        held = 0.5 if real in (low, high) else float(low < real < high)
+                        found[share].append((held, abs(real - each.points_mean), high - low))
+    if not found:
+        raise MatchweekError(f"no finished season from {first} to {last} is stored in a format that can be simulated")
+    rows = [(share, len(clubs), *map(statistics.fmean, zip(*clubs, strict=True))) for share, clubs in found.items()]
+    return Rows(("share_played", "clubs", "p_in_interval", "mean_absolute_error", "mean_width"), rows)
+
+
+def _day_after(share: float, days: Sequence[dt.date]) -> dt.date:
+    """The day at whose start the share of matches played is nearest to `share`."""
+    return min(dict.fromkeys(days), key=lambda day: abs(days.index(day) - share * len(days)))

@@ -1,0 +1,210 @@
+"""Forecasts for coming fixtures: publishing them to the record, and answering queries."""
+
+import datetime as dt
+import hashlib
+import logging
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlmodel import Session
+
+from matchweek.errors import MatchweekError, UsageError
+from matchweek.football.competitions import Competition, as_of, catalogue, country_of, find_league, tier_of
+from matchweek.football.freshness import Freshness
+from matchweek.football.records import Match, Status
+from matchweek.predictor.features import Examples, levels
+from matchweek.predictor.forecast import Forecast, Level
+from matchweek.predictor.scoring import OUTCOMES
+from matchweek.predictor.squads import corrected
+from matchweek.ratings.odds import implied
+from matchweek.report.rows import Cell, Rows
+from matchweek.store import clubs, forecasts, matches
+from matchweek.store.forecasts import Published
+from matchweek.store.tables import ModelRow
+from matchweek.tracker.derive.rating import pools_before, tiers
+from matchweek.tracker.forecast import models, squad_models
+from matchweek.tracker.query import lookup, squads
+from matchweek.tracker.query.freshness import freshness, remark, unconfirmed
+from matchweek.tracker.query.queries import MATCH_COLUMNS, match_cells
+from matchweek.tracker.runtime.home import Home
+
+log = logging.getLogger(__name__)
+
+WEEK = 7
+MAX_DAYS = 400
+COLUMNS = (
+    *MATCH_COLUMNS,
+    *(f"p_{outcome}" for outcome in OUTCOMES),
+    *("level", "home_xg", "away_xg", "likeliest_scores", "p_over_2_5", "p_both_score"),
+    *(f"{whose}_{outcome}" for whose in ("no_odds", "bookmakers") for outcome in OUTCOMES),
+    *("reasons", "model", "unconfirmed"),
+)
+
+
+def coming_fixtures(
+    session: Session, leagues: Sequence[Competition], now: dt.datetime, days: int = WEEK
+) -> list[Match]:
+    """The fixtures that have not kicked off, up to the same time of day `days` from now, in order."""
+    end = now + dt.timedelta(days=days)
+    fixtures = [
+        as_of(match, now)
+        for league in leagues
+        for match in matches.between(session, [league.id], league.day(now), league.day(end))
+    ]
+    coming = [
+        match
+        for match in fixtures
+        if match.status is Status.SCHEDULED and (not match.kickoff or now < match.kickoff <= end)
+    ]
+    return sorted(coming, key=lambda match: (match.date, match.kickoff or end))
+
+
+def previewed_fixtures(
+    session: Session, states: Sequence[Freshness], now: dt.datetime, days: int = WEEK
+) -> list[Match]:
+    """The coming fixtures of the leagues that are playing. A halted league's schedule is not going to be kept."""
+    return coming_fixtures(session, [state.league for state in states if not state.halted], now, days)
+
+
+def examples_for(session: Session, fixtures: Sequence[Match], now: dt.datetime) -> Examples:
+    """Each fixture's inputs as they stand at the start of its day, in the order given."""
+    inputs: dict[int, NDArray[np.float32]] = {}
+    numbered = sorted(enumerate(fixtures), key=lambda each: (country_of(each[1].league), each[1].date))
+    for country, of_country in groupby(numbered, lambda each: country_of(each[1].league)):
+        days = [list(day) for _, day in groupby(of_country, lambda each: each[1].date)]
+        for day, pool in zip(days, pools_before(session, country, [day[0][1].date for day in days], now), strict=True):
+            numbers, listed = zip(*day, strict=True)
+            inputs |= dict(zip(numbers, pool.preview(listed), strict=True))
+    return Examples(fixtures, np.array([inputs[number] for number in range(len(fixtures))]))
+
+
+def forecast(
+    session: Session, fixtures: Sequence[Match], model: ModelRow, now: dt.datetime, *, live: bool
+) -> tuple[list[Published], list[Published]]:
+    """The forecast for each fixture, and those of them that are not in the record yet."""
+    if not fixtures:
+        return [], []
+    examples = examples_for(session, fixtures, now)
+    days = [match.date for match in fixtures]
+    record = forecasts.record(session, list({match.league for match in fixtures}), min(days), max(days))
+    current: dict[int, Published] = {}
+    corrections, sides = squad_models.corrections(model), squads.for_matches(session, fixtures)
+    digests = []
+    for number, (match, inputs) in enumerate(zip(*examples, strict=True)):
+        facts = repr((model.id, live, match.date, match.kickoff, match.odds, match.bet365))
+        facts += sides[number].tobytes().hex() if corrections else ""
+        digests.append(hashlib.sha256(facts.encode() + inputs.tobytes()).hexdigest()[:32])
+        last = record[match.id][-1] if match.id in record else None
+        if last and last.inputs == digests[-1] and last.made_at <= now:
+            current[number] = last
+
+    numbers = [number for number in range(len(fixtures)) if number not in current]
+    if numbers:
+        changed = Examples([fixtures[number] for number in numbers], examples.prematch[numbers])
+        network = models.load(model)
+        by_level = {level: corrected(network.forecast(changed, level), sides[numbers], corrections) for level in Level}
+        for place, number in enumerate(numbers):
+            said = tuple(by_level[level][place] for level in levels(fixtures[number], examples.prematch[number]))
+            current[number] = Published(fixtures[number].id, now, live, model.id, digests[number], said)
+    return [current[number] for number in range(len(fixtures))], [current[number] for number in numbers]
+
+
+def publish(home: Home) -> None:
+    """Append a forecast for each fixture of the coming week whose inputs or model have changed."""
+    now = home.now()
+    with home.read() as session:
+        fixtures = previewed_fixtures(session, [freshness(session, home, league) for league in home.followed], now)
+        if not fixtures:
+            return
+        if (model := models.serving(session, now)) is None:
+            rejected = models.rejection(session)
+            raise MatchweekError(
+                f"there is no model to forecast with: {rejected.cause if rejected else 'no result yet'}"
+            )
+        _, new = forecast(session, fixtures, model, now, live=home.live)
+    if new:
+        with home.transaction() as session:
+            forecasts.append(session, new)
+        log.info("Published %d forecasts", len(new))
+
+
+def list_forecasts(home: Home, leagues: Sequence[str] = (), days: int = WEEK) -> Rows:
+    """The record's forecasts where they are current. Others are worked out for this query, and not recorded."""
+    if not 1 <= days <= MAX_DAYS:
+        raise UsageError(f"days must be from 1 to {MAX_DAYS}")
+    now = home.now()
+    with lookup.reading(home) as session:
+        states = [freshness(session, home, league) for league in lookup.followed_leagues(session, home, leagues)]
+        notes = [note for state in states if (note := remark(state, home.settings.timezone))]
+        if not (fixtures := previewed_fixtures(session, states, now, days)):
+            return Rows(COLUMNS, [], notes or [f"No fixture is listed for the next {days} days."])
+        return _rows(session, home, fixtures)._replace(notes=notes)
+
+
+def predict(home: Home, host: str, visitor: str, leagues: Sequence[str] = ()) -> Rows:
+    """Any pairing within a country. If it is a fixture of the coming week, that fixture's forecast."""
+    now = home.now()
+    with lookup.reading(home) as session:
+        first, second = (lookup.find_club(session, name, leagues) for name in (host, visitor))
+        if first.id == second.id:
+            raise UsageError(f"{first.name} cannot play itself")
+        if first.country != second.country:
+            raise UsageError(
+                f"{first.name} and {second.name} play in different countries, whose ratings no match connects"
+            )
+        divisions = [catalogue()[league] for league in tiers(first.country)]
+        for match in coming_fixtures(session, divisions, now):
+            if (match.home, match.away) == (first.id, second.id) and not freshness(
+                session, home, catalogue()[match.league]
+            ).halted:
+                return _rows(session, home, [match])
+        today = divisions[0].day(now)
+        places = {}
+        for club in (first, second):
+            place = matches.latest_league(session, club.id, tiers(club.country), divisions[0].season_of(today))
+            if place is None:
+                raise MatchweekError(f"{club.name} has no match by {today}")
+            places[club.name] = place
+        league, season = min(places.values(), key=lambda place: (-place[1], tier_of(place[0])))
+        notes = [
+            f"{name} has had no stored match since the season {last}, so it is rated as a newcomer."
+            for name, (_, last) in places.items()
+            if last < season - 1
+        ]
+        league = find_league(leagues[0]).id if leagues else league
+        # Tomorrow, so that today's results count.
+        pairing = Match(0, league, season, today + dt.timedelta(days=1), first.id, second.id)
+        return _rows(session, home, [pairing], dated=False)._replace(notes=notes)
+
+
+def reasons(said: Forecast, host: str, visitor: str) -> list[str]:
+    # Split first, so that a club's name is never itself searched for a placeholder.
+    return [host.join(part.replace("{away}", visitor) for part in reason.split("{home}")) for reason in said.reasons]
+
+
+def _rows(session: Session, home: Home, fixtures: Sequence[Match], *, dated: bool = True) -> Rows:
+    now = home.now()
+    names = clubs.names(session)
+    published, _ = forecast(session, fixtures, models.model_now(session, now), now, live=home.live)
+    doubtful: set[int] = set()
+    for league, season in {(match.league, match.season) for match in fixtures if dated}:
+        doubtful |= unconfirmed(session, home, catalogue()[league], [season])
+    rows: list[tuple[Cell, ...]] = []
+    for match, each in zip(fixtures, published, strict=True):
+        best, plain = each.best, each.forecasts[0]
+        cells = match_cells(match, names)
+        rows.append(
+            (
+                *(cells if dated else (*cells[:2], None, None, *cells[4:])),
+                *(best.p_home, best.p_draw, best.p_away, best.level.value, best.home_xg, best.away_xg),
+                ", ".join(f"{host}:{visitor} ({chance:.0%})" for host, visitor, chance in best.scores),
+                *(best.p_over, best.p_both_score, plain.p_home, plain.p_draw, plain.p_away),
+                *(implied(match.odds) or (None, None, None)),
+                "; ".join(reasons(best, names[match.home], names[match.away])),
+                each.model_id,
+                match.id in doubtful,
+            )
+        )
+    return Rows(COLUMNS, rows)

@@ -1,0 +1,166 @@
+"""Which model serves, and when to train another. PyTorch is loaded only when one is trained or run."""
+
+import datetime as dt
+import json
+import logging
+from typing import TYPE_CHECKING, NamedTuple
+
+from sqlmodel import Session
+
+from matchweek.errors import MatchweekError
+from matchweek.football.competitions import Competition
+from matchweek.predictor.features import Examples, fingerprint
+from matchweek.predictor.forecast import FEWEST_MATCHES
+from matchweek.store import forecasts, journal, ratings
+from matchweek.store.tables import ModelRow
+from matchweek.tracker.forecast import squad_models
+from matchweek.tracker.runtime.home import Home
+
+if TYPE_CHECKING:
+    from matchweek.predictor.model import Model
+
+log = logging.getLogger(__name__)
+
+RETRAIN_AFTER = dt.timedelta(days=28)
+RETRY_AFTER = dt.timedelta(days=7)
+# So much more or less data means that a download has resumed or history was imported: no reason to wait a month.
+RETRAIN_ON_CHANGE = 0.2
+REJECTION = "rejected training"  # the name of its note
+
+
+class Rejection(NamedTuple):
+    """A training that gave no model fit to serve."""
+
+    day: dt.date
+    matches: int
+    cause: str
+
+
+def has_changed_much(matches_then: int, matches_now: int) -> bool:
+    return abs(matches_now - matches_then) >= RETRAIN_ON_CHANGE * matches_then
+
+
+def is_training_due(
+    today: dt.date, matches: int, model: ModelRow | None, rejected: Rejection | None, *, new_squads: bool
+) -> bool:
+    """Whether to train, given the number of rated matches, the serving model and the last attempt if it failed."""
+
+    def is_outdated(day: dt.date, matches_then: int, wait: dt.timedelta) -> bool:
+        return matches != matches_then and (abs(today - day) >= wait or has_changed_much(matches_then, matches))
+
+    wanted = model is None or new_squads or is_outdated(model.created_at.date(), model.matches, RETRAIN_AFTER)
+    retry_after = RETRY_AFTER if model else dt.timedelta()
+    return matches > 0 and wanted and (rejected is None or is_outdated(rejected.day, rejected.matches, retry_after))
+
+
+def serving(session: Session, now: dt.datetime) -> ModelRow | None:
+    """The newest accepted model that fits the code and has seen nothing after the clock."""
+    # A league east of Greenwich may already be on its next day.
+    return forecasts.latest_model(session, fingerprint(), (now + dt.timedelta(hours=3)).date())
+
+
+def load(row: ModelRow) -> "Model":
+    from matchweek.predictor.model import Model
+
+    return Model.load(row.weights, row.summary)
+
+
+def _fit(examples: Examples, now: dt.datetime, before_season: int | None = None) -> ModelRow:
+    from matchweek.predictor.training import train
+
+    log.info("Training on %s matches", f"{len(examples.matches):,}")
+    model = train(examples)
+    return ModelRow(
+        created_at=now,
+        fingerprint=fingerprint(),
+        matches=len(examples.matches),
+        trained_through=examples.matches[-1].date,
+        before_season=before_season,
+        summary=model.summary,
+        weights=model.weights(),
+    )
+
+
+def _with_squads(session: Session, row: ModelRow, examples: Examples) -> ModelRow:
+    row.summary = row.summary | squad_models.summary(session, load(row), examples)
+    return row
+
+
+def retrain(home: Home) -> ModelRow:
+    """Train on all that is known. If the new model is rejected the old one goes on serving."""
+    now = home.now()
+    with home.read() as session:
+        examples = ratings.examples(session, now)
+    try:
+        row = _fit(examples, now)
+    except MatchweekError as error:
+        note = {"code": fingerprint(), "day": str(now.date()), "matches": len(examples.matches), "cause": str(error)}
+        with home.transaction() as session:
+            journal.set_note(session, REJECTION, json.dumps(note))
+        raise
+    with home.read() as session:
+        row = _with_squads(session, row, examples)
+    with home.transaction() as session:
+        forecasts.add_model(session, row)
+        journal.set_note(session, REJECTION, None)
+    return row
+
+
+def rejection(session: Session) -> Rejection | None:
+    """The last training, if it failed and was made by today's code."""
+    note = json.loads(journal.note(session, REJECTION) or "{}")
+    if note.get("code") != fingerprint():
+        return None
+    return Rejection(dt.date.fromisoformat(note["day"]), note["matches"], note["cause"])
+
+
+def retrain_if_due(home: Home) -> None:
+    """Train if `is_training_due`. A rejected model is only a warning."""
+    now = home.now()
+    with home.read() as session:
+        model, rejected, count = serving(session, now), rejection(session), ratings.count(session)
+        new_squads = model is not None and squad_models.is_behind(session, model)
+    if not is_training_due(now.date(), count, model, rejected, new_squads=new_squads):
+        return
+    try:
+        retrain(home)
+    except MatchweekError as error:
+        log.warning("No new model: %s%s", error, f". Model {model.id} goes on serving" if model else "")
+
+
+def model_now(session: Session, now: dt.datetime) -> ModelRow:
+    """The serving model or, for a query that finds none, one trained for it alone."""
+    if row := serving(session, now):
+        return row
+    log.info("No model is stored; `matchweek train` would keep one")
+    examples = ratings.examples(session, now)
+    return _with_squads(session, _fit(examples, now), examples)
+
+
+def trained_through(
+    session: Session, league: Competition, day: dt.date, now: dt.datetime, before_season: int | None = None
+) -> ModelRow:
+    """A new model, not stored, of the results up to the end of a day."""
+    return _fit(ratings.examples(session, league.end_of(day)), now, before_season)
+
+
+def can_look_back(session: Session, league: Competition, season: int) -> bool:
+    """Whether enough matches are stored from before a season to train a model on."""
+    return ratings.count(session, league.last_day(season - 1)) >= FEWEST_MATCHES
+
+
+def model_on(session: Session, league: Competition, season: int, then: dt.datetime, now: dt.datetime) -> ModelRow:
+    """A model that has seen nothing after `then`: one that served at the time, or else one from before the season.
+
+    A new one has no id until it is stored.
+    """
+    day, eve = league.day(then), league.last_day(season - 1)
+    served = forecasts.latest_model(session, fingerprint(), day)
+    if served and served.trained_through > league.last_day(season - 2):
+        return served
+    if not can_look_back(session, league, season):
+        return trained_through(session, league, day, now)
+    earlier = forecasts.latest_model(session, fingerprint(), eve, season)
+    if earlier and not has_changed_much(earlier.matches, ratings.count(session, eve)):
+        return earlier
+    return trained_through(session, league, eve, now, season)

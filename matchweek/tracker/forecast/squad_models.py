@@ -1,0 +1,49 @@
+"""The player ratings' correction, as it is stored with a model."""
+
+from typing import TYPE_CHECKING, Any
+
+from sqlmodel import Session
+
+from matchweek.predictor.features import Examples
+from matchweek.predictor.forecast import Level
+from matchweek.predictor.squads import FEWEST_MATCHES, Correction, Trial, trials
+from matchweek.store.tables import ModelRow
+from matchweek.tracker.query import squads
+
+if TYPE_CHECKING:
+    from matchweek.predictor.model import Model
+
+KEY = "squads"
+
+
+def summary(session: Session, model: "Model", played: Examples) -> dict[str, Any]:
+    """What to add to the summary of a model that has just learnt from these matches."""
+    if (revision := squads.revision(session)) is None:
+        return {}
+    found = trials(model, played, squads.for_matches(session, played.matches))
+    return {KEY: {"revision": revision, "trials": {level.value: each.to_json() for level, each in found.items()}}}
+
+
+def is_behind(session: Session, model: ModelRow) -> bool:
+    """Whether the player data has changed since a model was trained."""
+    return bool(model.summary.get(KEY, {}).get("revision") != squads.revision(session))
+
+
+def _trials(model: ModelRow) -> dict[Level, Trial]:
+    return {Level(level): Trial.from_json(each) for level, each in model.summary.get(KEY, {}).get("trials", {}).items()}
+
+
+def corrections(model: ModelRow) -> dict[Level, Correction]:
+    """The model's corrections that helped on validation, by level."""
+    return {level: each.correction for level, each in _trials(model).items() if each.helped}
+
+
+def verdicts(model: ModelRow) -> list[str]:
+    """Sentences on whether the model uses player ratings, and why."""
+    if KEY not in model.summary:
+        return []
+    return [
+        f"Player ratings are {'used' if each.helped else 'not used'} at the {level} level: they change the RPS by "
+        f"{each.rps_gap.mean:+.5f} ± {each.rps_gap.margin:.5f} on the last {each.matches:,} rated matches."
+        for level, each in _trials(model).items()
+    ] or [f"Player ratings are not used: fewer than {FEWEST_MATCHES} played matches have them for both sides."]

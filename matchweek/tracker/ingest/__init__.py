@@ -1,0 +1,1 @@
+"""Bringing data in: downloads, imports, corrections and decisions on clubs."""

@@ -1,0 +1,117 @@
+"""`correct`: the user's own claim about a match, which outranks every source's."""
+
+import datetime as dt
+import re
+from typing import NamedTuple
+
+from sqlmodel import Session
+
+from matchweek.errors import MatchweekError, UsageError
+from matchweek.football.competitions import catalogue, find_league, forecast_deadline, result_known_at
+from matchweek.football.names import name_key
+from matchweek.football.records import Claim, Listing, Match, Source, Stage, Status
+from matchweek.sources.document import MAX_GOALS
+from matchweek.store import claims, clubs, matches
+from matchweek.tracker.derive.rating import catch_up, tiers
+from matchweek.tracker.query import lookup
+from matchweek.tracker.runtime.home import Home
+
+
+class MatchSelector(NamedTuple):
+    host: str
+    visitor: str
+    league: str | None = None
+    season: int | None = None
+    date: dt.date | None = None
+
+
+def correct(home: Home, which: MatchSelector, result: str, *, awarded: bool = False) -> str:
+    said = _parse(result, awarded=awarded)
+    with home.write_lock():
+        with lookup.reading(home) as session:
+            match, meetings = _find(session, which)
+            names = clubs.names(session)
+            host, visitor = (_source_spelling(session, match, club) for club in (match.home, match.away))
+            ids = {each.key: each.club for each in clubs.spellings(session, catalogue()[match.league].country)}
+        day = which.date if which.date and not match.has_result else match.date
+        title = f"{names[match.home]} v {names[match.away]} on {day}"
+        if said and said.has_result:
+            _refuse_if_unfinished(
+                home, match._replace(date=day, kickoff=match.kickoff if day == match.date else None), title
+            )
+        if not catalogue()[match.league].could_hold(match.season, day):
+            raise UsageError(f"{day} is outside that season")
+
+        def is_about_it(claim: Claim) -> bool:
+            pairing = ids.get(name_key(claim.home)), ids.get(name_key(claim.away))
+            return (
+                pairing == (match.home, match.away) and min(meetings, key=lambda m: abs(m.date - claim.date)) == match
+            )
+
+        listing = Listing(Source.USER, match.league, match.season)
+        with home.transaction() as session:
+            held = claims.of_listing(session, listing)
+            kept = [claim for claim in held if not is_about_it(claim)]
+            if said:
+                kept.append(said._replace(date=day, home=host, away=visitor, playoff=match.stage is Stage.PLAYOFF))
+            elif kept == held:
+                raise MatchweekError(f"{title} has no correction to undo")
+            claims.replace(session, listing, held, kept)
+        catch_up(home)
+    if said is None:
+        return f"{title} follows the sources again."
+    return f"{title} is now {f'{said.home_goals}-{said.away_goals}, ' if said.has_result else ''}{said.status}."
+
+
+def _refuse_if_unfinished(home: Home, match: Match, title: str) -> None:
+    """Refuse a score that tables and ratings would not count yet."""
+    now, ends = home.now(), result_known_at(match)
+    if now < forecast_deadline(match):
+        raise UsageError(f"{title} is still to come; if it was played on an earlier day, give that with --date")
+    if now < ends:
+        raise UsageError(f"{title} is under way; give its score from {ends.astimezone(home.settings.timezone):%H:%M}")
+
+
+def _parse(result: str, *, awarded: bool) -> Claim | None:
+    blank = Claim(dt.date.min, "", "")
+    word = result.strip().lower()
+    score = re.fullmatch(r"(\d{1,2})\s*[-:–]\s*(\d{1,2})", word)
+    if score and max(map(int, score.groups())) <= MAX_GOALS:
+        status = Status.AWARDED if awarded else Status.PLAYED
+        return blank._replace(status=status, home_goals=int(score[1]), away_goals=int(score[2]))
+    if awarded or word not in ("undo", Status.POSTPONED, Status.CANCELLED):
+        raise UsageError(
+            f"{result!r} is not a score such as 2-1" + ("" if awarded else ", or postponed, cancelled or undo")
+        )
+    return None if word == "undo" else blank._replace(status=Status(word))
+
+
+def _find(session: Session, which: MatchSelector) -> tuple[Match, list[Match]]:
+    """The match meant, by default in the pairing's latest season, and all their meetings there at that ground."""
+    asked = [find_league(which.league).id] if which.league else []
+    host, visitor = (lookup.find_club(session, name, asked) for name in (which.host, which.visitor))
+    meetings = [
+        match
+        for match in matches.between(session, asked or tiers(host.country))
+        if (match.home, match.away) == (host.id, visitor.id)
+    ]
+    season = which.season
+    if meetings and season is None:
+        league = catalogue()[meetings[-1].league]
+        season = league.season_of(which.date) if which.date else meetings[-1].season
+    meetings = [match for match in meetings if match.season == season]
+    if not meetings:
+        raise UsageError(f"no match {host.name} v {visitor.name} is stored" + (f" for {season}" if season else ""))
+    if day := which.date:
+        return min(meetings, key=lambda match: abs(match.date - day)), meetings
+    if len(meetings) > 1:
+        days = ", ".join(str(match.date) for match in meetings)
+        raise UsageError(f"{host.name} v {visitor.name} is listed on {days}; choose with --date")
+    return meetings[0], meetings
+
+
+def _source_spelling(session: Session, match: Match, club: int) -> str:
+    """The name that the season's sources use, so that the correction follows the match through a split of clubs."""
+    keys = {each.key for each in clubs.spellings(session) if each.club == club}
+    roster = clubs.rosters(session, match.league)[match.league, match.season]
+    return next(name for entry in roster.entries for name in entry.spellings if name_key(name) in keys)

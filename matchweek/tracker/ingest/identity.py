@@ -1,0 +1,167 @@
+"""`clubs`: who is who, and the user's say in it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlmodel import Session
+
+from matchweek.errors import MatchweekError, UsageError
+from matchweek.football.competitions import country_of, find_league
+from matchweek.football.names import name_key
+from matchweek.football.register import Decision, Role
+from matchweek.report.rows import Rows
+from matchweek.sources.document import BadRowError, club_name
+from matchweek.store import claims, clubs, matches
+from matchweek.tracker.derive.rating import catch_up, tiers
+from matchweek.tracker.query import lookup
+from matchweek.tracker.runtime.home import Home
+
+
+class Named(NamedTuple):
+    country: str
+    keys: frozenset[str]  # all the club's name keys
+    club: lookup.FoundClub | None  # None for a name that is held back
+
+
+def list_clubs(home: Home, leagues: Sequence[str] = ()) -> Rows:
+    with lookup.reading(home) as session:
+        wanted = [league.id for league in lookup.stored_leagues(session, leagues)]
+        names, known, rosters = clubs.names(session), clubs.spellings(session), clubs.rosters(session)
+    ids = {(each.country, each.key): each.club for each in known}
+    spellings: dict[int, list[str]] = defaultdict(list)
+    for each in known:
+        if each.key != name_key(names[each.club]):
+            spellings[each.club].append(each.spelling)
+    seasons: dict[int, list[tuple[int, str]]] = defaultdict(list)
+    for roster in rosters.values():
+        for entry in roster.entries if roster.league in wanted else ():
+            for name in entry.spellings if entry.role is not Role.HELD else ():
+                seasons[ids[country_of(roster.league), name_key(name)]].append((roster.season, roster.league))
+    rows = [
+        (max(played)[1], names[club], min(played)[0], max(played)[0], " | ".join(spellings[club]), club)
+        for club, played in seasons.items()
+    ]
+    rows.sort(key=lambda row: (wanted.index(row[0]), name_key(row[1])))
+    return Rows(("league", "club", "first_season", "last_season", "spellings", "club_id"), rows)
+
+
+def merge(home: Home, first: str, second: str, league: str | None = None) -> str:
+    with home.write_lock():
+        with lookup.reading(home) as session:
+            ours, theirs = _pair(session, first, second, league)
+            _refuse_if_met(session, ours, theirs, first, second)
+        _decide(home, ours.country, Decision("merge", first, second), overrules=("split", ours.keys, theirs.keys))
+        with home.read() as session:
+            return f"{first} and {second} are one club, {_find(session, first, league, ours.country).name}."
+
+
+def split(home: Home, first: str, second: str | None = None, league: str | None = None) -> str:
+    with home.write_lock():
+        with lookup.reading(home) as session:
+            second = second or _linked_to(session, first, league)
+            ours, _ = _pair(session, first, second, league)
+        if name_key(first) == name_key(second):
+            raise UsageError(f"{first!r} and {second!r} are the same spelling")
+        both = frozenset((name_key(first), name_key(second)))
+        _decide(home, ours.country, Decision("split", first, second), overrules=("merge", both, ours.keys))
+    return f"{first} and {second} are different clubs."
+
+
+def rename(home: Home, club: str, name: str, league: str | None = None) -> str:
+    try:
+        name = club_name(name, "renamed")
+    except BadRowError as error:
+        raise UsageError(str(error)) from None
+    with home.write_lock():
+        with lookup.reading(home) as session:
+            found = _find(session, club, league)
+            known = clubs.spellings(session, found.country)
+            if any(each.key == name_key(name) and each.club != found.id for each in known):
+                raise UsageError(f"{name} is another club's name; use `clubs merge` if they are one club")
+            renamed = {
+                name_key(each.second): each.first
+                for each in claims.decisions(session, found.country)
+                if each.kind == "rename"
+            }
+        # By a source's spelling, which is what the club is known by when everything is derived again.
+        _decide(home, found.country, Decision("rename", renamed.get(name_key(found.name), found.name), name))
+    return f"{found.name} is now shown as {name}."
+
+
+def _find(session: Session, text: str, league: str | None, country: str | None = None) -> lookup.FoundClub:
+    return lookup.find_club(session, text, [league] if league else tiers(country) if country else ())
+
+
+def _named(session: Session, text: str, league: str | None) -> Named:
+    try:
+        club = _find(session, text, league)
+    except UsageError:
+        for roster in clubs.rosters(session, f"{find_league(league).country}-*" if league else "*").values():
+            for entry in roster.having(Role.HELD):
+                if name_key(text) in (keys := frozenset(map(name_key, entry.spellings))):
+                    return Named(country_of(roster.league), keys, None)
+        raise
+    keys = frozenset(each.key for each in clubs.spellings(session, club.country) if each.club == club.id)
+    return Named(club.country, keys, club)
+
+
+def _pair(session: Session, first: str, second: str, league: str | None) -> tuple[Named, Named]:
+    ours, theirs = _named(session, first, league), _named(session, second, league)
+    if ours.country != theirs.country:
+        raise UsageError(f"{first} and {second} play in different countries")
+    return ours, theirs
+
+
+def _linked_to(session: Session, text: str, league: str | None) -> str:
+    """The spelling that the rest of a club is best known by."""
+    named = _named(session, text, league)
+    if named.club and name_key(named.club.name) != name_key(text):
+        return named.club.name
+    others = [
+        name
+        for roster in sorted(clubs.rosters(session, f"{named.country}-*").values(), key=lambda each: -each.season)
+        for entry in roster.entries
+        if name_key(entry.spellings[0]) in named.keys
+        for name in (*entry.might_be, entry.spellings[0])
+        if name_key(name) != name_key(text)
+    ]
+    if not others:
+        raise UsageError(f"{text} is linked to no other name; give the spelling to split it from")
+    return others[0]
+
+
+def _refuse_if_met(session: Session, ours: Named, theirs: Named, first: str, second: str) -> None:
+    if ours.keys == theirs.keys:
+        return
+    if ours.club and theirs.club:
+        pairing = {ours.club.id, theirs.club.id}
+        days = [m.date for m in matches.between(session, tiers(ours.country)) if {m.home, m.away} == pairing]
+    else:
+        days = [
+            claim.date
+            for league, season in clubs.seasons(session)
+            if country_of(league) == ours.country
+            for listed in claims.of_season(session, league, season).values()
+            for claim in listed
+            if ours.keys & (names := {name_key(claim.home), name_key(claim.away)}) and theirs.keys & names
+        ]
+    if days:
+        raise MatchweekError(f"{first} and {second} are listed against each other on {days[0]}, so they are two clubs")
+
+
+def _decide(
+    home: Home, country: str, decision: Decision, overrules: tuple[str, frozenset[str], frozenset[str]] | None = None
+) -> None:
+    """Store a decision in place of those it contradicts: the ones of a kind between two sets of names."""
+
+    def overruled(old: Decision) -> bool:
+        if overrules is None or old.kind != overrules[0]:
+            return False
+        names = name_key(old.first), name_key(old.second)
+        return any(one in overrules[1] and other in overrules[2] for one, other in (names, names[::-1]))
+
+    with home.transaction() as session:
+        kept = [old for old in claims.decisions(session, country) if not overruled(old)]
+        claims.replace_decisions(session, country, [*kept, decision])
+    catch_up(home)

@@ -1,0 +1,95 @@
+"""`imports`: listing the imports that have been made, and taking them back."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from sqlmodel import Session
+
+from matchweek.errors import UsageError
+from matchweek.football.competitions import country_of, find_league
+from matchweek.football.names import name_key
+from matchweek.football.records import Listing
+from matchweek.report.rows import Rows
+from matchweek.store import claims, clubs, imports, journal, odds_history, players
+from matchweek.store.tables import ImportRow
+from matchweek.tracker.derive.rating import catch_up
+from matchweek.tracker.derive.reconciling import names_in_use, reconcile_country
+from matchweek.tracker.ingest.importing import problem_origin
+from matchweek.tracker.query import squads
+from matchweek.tracker.runtime.home import Home
+
+COLUMNS = (
+    *("id", "file", "imported_at", "results", "fixtures", "player_ratings"),
+    *("source", "leagues", "first_season", "last_season"),
+)
+
+
+def _listings_by_import(session: Session) -> dict[int | None, list[Listing]]:
+    found: dict[int | None, list[Listing]] = defaultdict(list)
+    for listing in claims.imported_listings(session):
+        found[listing.batch].append(listing)
+    return found
+
+
+def list_imports(home: Home, leagues: Sequence[str] = ()) -> Rows:
+    """Every import, oldest first, or those with matches of these leagues."""
+    wanted = {find_league(league).id for league in leagues}
+    rows = []
+    with home.read() as session:
+        listings = _listings_by_import(session)
+        for row in imports.listed(session):
+            of_row = listings[row.id]
+            covered, seasons = dict.fromkeys(each.league for each in of_row), [each.season for each in of_row]
+            if not wanted or wanted & covered.keys():
+                rows.append(
+                    (
+                        *(row.id, row.file, row.imported_at, row.results, row.fixtures, row.player_ratings),
+                        *(of_row[0].source.value if of_row else None, " ".join(covered)),
+                        *(min(seasons, default=None), max(seasons, default=None)),
+                    )
+                )
+    return Rows(COLUMNS, rows, [] if rows else ["No import is stored."])
+
+
+def undo_imports(home: Home, asked: Sequence[range]) -> list[ImportRow]:
+    """Take back the imports with these ids, all or none, and derive everything again without them. Returns them."""
+    with home.read():
+        pass  # a home with no database is refused, rather than given one
+    with home.write_lock():
+        catch_up(home)
+        with home.transaction() as session:
+            stored = imports.listed(session)
+            for ids in asked:
+                if not any(row.id in ids for row in stored):
+                    which = ids.start if ids.start == ids.stop - 1 else f"from {ids.start} to {ids.stop - 1}"
+                    raise UsageError(f"there is no import {which}; `matchweek imports` lists them")
+            rows = [row for row in stored if any(row.id in ids for ids in asked)]
+            _take_back(session, home, rows)
+            session.expunge_all()
+        catch_up(home)
+    return rows
+
+
+def _take_back(session: Session, home: Home, rows: Collection[ImportRow]) -> None:
+    by_import = _listings_by_import(session)
+    listings = [listing for row in rows for listing in by_import[row.id]]
+    brought = {country: names_in_use(session, country) for country in {country_of(each.league) for each in listings}}
+    for listing in listings:
+        brought[country_of(listing.league)].update(map(name_key, claims.remove_imported(session, listing)))
+        odds_history.forget_reconstructed(session, listing.league, listing.season)
+    # Of the imports that share a place for their problems, the latest has replaced the others'.
+    latest = {problem_origin(min(each)): import_id for import_id, each in by_import.items() if each}
+    changed_players = False
+    for row in rows:
+        assert row.id is not None
+        if by_import[row.id] and latest[origin := problem_origin(min(by_import[row.id]))] == row.id:
+            journal.replace_problems(session, origin, None, None, [])
+        changed_players |= players.remove_import(session, row.id)
+        imports.remove(session, row)
+    if changed_players:
+        squads.mark_changed(session)
+    if taught := [row.imported_at for row in rows if row.results]:
+        imports.retire_models(session, min(taught))
+    for country, names in brought.items():
+        reconcile_country(session, home, country)
+        clubs.forget_spellings(session, country, names - names_in_use(session, country))

@@ -1,0 +1,72 @@
+"""Taking a download's claims into the store."""
+
+import datetime as dt
+
+from sqlmodel import Session
+
+from matchweek.football.competitions import catalogue
+from matchweek.football.records import Claim, Listing
+from matchweek.football.register import Role
+from matchweek.football.removals import CopyNames
+from matchweek.football.revising import names_in, revise, revise_rolling
+from matchweek.sources.document import Document
+from matchweek.store import claims, clubs
+from matchweek.tracker.runtime.home import Home
+
+# A season's schedule appears two months before it starts.
+FURTHEST_FIXTURE = dt.timedelta(days=2 * 365)
+
+
+def take_in(session: Session, home: Home, document: Document) -> list[Listing]:
+    """Store what is new in a download, and return the listings that changed."""
+    set_aside_impossible_dates(home, document)
+    held = {listing: claims.of_listing(session, listing) for listing in document.claims}
+    if rolling := next((listing for listing in held if listing.rolling), None):
+        # A league may be missing from a fixture list because its whole round was called off.
+        extra = catalogue()[rolling.league].extra
+        others = (
+            rolling._replace(league=league, season=season)
+            for league, season in clubs.seasons(session)
+            if season >= rolling.season - 1 and catalogue()[league].extra == extra
+        )
+        held |= {listing: claims.of_listing(session, listing) for listing in others if listing not in held}
+        revised = revise_rolling(held, document.claims, home.today(), whole=document.whole)
+        for listing in document.claims:
+            claims.note_download(session, listing, CopyNames())
+    else:
+        revised = {listing: _revise_season(session, home, document, listing, held[listing]) for listing in held}
+    return [listing for listing, kept in revised.items() if claims.replace(session, listing, held[listing], kept)]
+
+
+def _revise_season(
+    session: Session, home: Home, document: Document, listing: Listing, held: list[Claim]
+) -> list[Claim]:
+    """The claims to hold after a new copy of a season, whose clubs are noted."""
+    fresh, rules = document.claims[listing], home.regulations.rules(listing.league, listing.season)
+    revision = revise(held, fresh, rules, whole=document.whole)
+    names, earlier = names_in(fresh), claims.copy_names(session, listing)
+    claims.note_download(session, listing, earlier.after(names, complete=revision.complete))
+    # A club counts as removed only when the next download lacks it too, even if that has the same bytes.
+    members = clubs.roster(session, listing.league, listing.season).having(Role.MEMBER)
+    if revision.complete and len(names) < len(members) and frozenset(names) != earlier.latest:
+        document.read_again = True
+    return revision.claims
+
+
+def set_aside_impossible_dates(home: Home, document: Document) -> None:
+    """Drop the results dated after today, and fixtures years ahead. In a replay they are merely not known yet."""
+    for listing, listed in list(document.claims.items()) if home.live else ():
+        today = catalogue()[listing.league].day(home.now())
+        possible: list[Claim] = []
+        for claim in listed:
+            if claim.date <= today or not (claim.has_result or claim.date > today + FURTHEST_FIXTURE):
+                possible.append(claim)
+                continue
+            cause = f"its score is dated {claim.date}, in the future"
+            document.reject(
+                f"{claim.home} v {claim.away}", cause if claim.has_result else f"{claim.date} is too far off"
+            )
+            document.read_again = True
+        document.claims[listing] = possible
+        if not possible:
+            del document.claims[listing]

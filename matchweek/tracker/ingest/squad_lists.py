@@ -1,0 +1,132 @@
+"""Taking player data in, and `squads`: which club each squad is linked to, and the user's say in it."""
+
+import datetime as dt
+from collections.abc import Collection, Sequence
+
+from sqlmodel import Session
+
+from matchweek.errors import UsageError
+from matchweek.football.competitions import find_league
+from matchweek.football.names import name_key
+from matchweek.football.players import OVERALL, SQUAD_LASTS, best_eleven
+from matchweek.football.records import Problem
+from matchweek.football.squad_names import Evidence
+from matchweek.report.rows import Rows
+from matchweek.report.wording import counted
+from matchweek.sources.document import Document
+from matchweek.sources.kaggle import SoccerDatabase
+from matchweek.sources.squads import SquadList
+from matchweek.store import clubs, players
+from matchweek.tracker.query import lookup, squads
+from matchweek.tracker.runtime.home import Home
+
+ADVICE = "`matchweek squads link` settles it"
+NAMES_SHOWN = 6
+
+
+def player_counts(document: Document) -> dict[str, int]:
+    """How much a file has of each kind of player data."""
+    if isinstance(document, SoccerDatabase):
+        return {"line-ups": len(document.line_ups), "player ratings": len(document.ratings)}
+    if isinstance(document, SquadList):
+        return {"squads": len(document.squads), "player ratings": sum(len(each.players) for each in document.squads)}
+    return {}
+
+
+class PlayerIntake:
+    """The player data of one `import` command."""
+
+    def __init__(self) -> None:
+        self.changed = False
+        self.days: set[dt.date] = set()
+
+    def take(self, session: Session, document: Document, import_id: int) -> None:
+        changed = False
+        if isinstance(document, SoccerDatabase):
+            changed = players.save_line_ups(session, import_id, document.line_ups, document.ratings)
+        elif isinstance(document, SquadList):
+            changed = players.save_squads(session, import_id, document.squads)
+            self.days |= {squad.date for squad in document.squads}
+        if changed:
+            self.changed = True
+            squads.mark_changed(session)
+
+
+def doubts(session: Session, days: Collection[dt.date]) -> list[Problem]:
+    """The squads of these days that may belong to a stored club, and are linked to none."""
+    if not days:
+        return []
+    linked, names = squads.link(session, min(days), max(days)), clubs.names(session)
+    found: dict[str, Problem] = {}
+    for day in sorted(days):
+        of_day = {squad.label: link for squad, link in linked.squads.items() if squad.date == day}
+        taken = {link.club for link in of_day.values()}
+        for label, link in of_day.items():
+            missing = linked.members[day].get(label.league or "", set()) - taken
+            if link.evidence is Evidence.UNSURE:
+                cause = f"may be {_listed(link.might_be, names)}"
+            elif link.evidence is Evidence.NONE and missing:
+                cause = f"is like no club of {label.league}, where there is none for {_listed(missing, names)}"
+            else:
+                continue
+            found[label.club] = Problem(f"the squad of {label.club}, {day}", f"{cause}; {ADVICE}")
+        # A file that names no leagues has no unlinked name to point at, but its gaps show.
+        for league, members in linked.members[day].items() if any(not label.league for label in of_day) else ():
+            if 0 < len(members - taken) <= len(members & taken):
+                cause = f"no squad is linked to {_listed(members - taken, names)}"
+                found[f"{league} {day}"] = Problem(f"{league}, {day}", cause)
+        if not any(taken):
+            cause = "none is linked to a stored club yet; `matchweek squads` lists them"
+            found[str(day)] = Problem(f"the squads of {day}", cause)
+    return list(found.values())
+
+
+def current_doubts(session: Session, today: dt.date) -> list[Problem]:
+    return doubts(session, {squad.date for squad in players.squads(session, today - SQUAD_LASTS, today)})
+
+
+def _listed(club_ids: Collection[int], names: dict[int, str]) -> str:
+    shown = sorted(names[club] for club in club_ids)
+    if len(shown) > NAMES_SHOWN:
+        shown[NAMES_SHOWN - 1 :] = [f"{len(shown) - NAMES_SHOWN + 1} others"]
+    return f"{', '.join(shown[:-1])} or {shown[-1]}" if len(shown) > 1 else shown[0]
+
+
+def list_squads(home: Home, leagues: Sequence[str] = (), *, unlinked: bool = False) -> Rows:
+    wanted = {find_league(league).id for league in leagues}
+    with lookup.reading(home) as session:
+        linked, names = squads.link(session), clubs.names(session)
+        members = players.players_of(session, [squad.id for squad in linked.squads])
+    rows = []
+    for squad, link in linked.squads.items():
+        playing_in = (league for league, ids in linked.members[squad.date].items() if link.club in ids)
+        league = next(playing_in, squad.label.league)
+        if (not wanted or league in wanted) and not (unlinked and link.club):
+            club, maybe = names.get(link.club or 0), " | ".join(names[club] for club in link.might_be)
+            strength = round(float(best_eleven(members[squad.id])[OVERALL]), 2)
+            size = len(members[squad.id])
+            rows.append((squad.date, league, squad.label.club, club, link.evidence.value, maybe, size, strength))
+    rows.sort(key=lambda row: (row[0], row[1] or "~", name_key(row[2])))
+    notes = [] if linked.squads else ["No squad is stored. `matchweek import` reads FIFA editions and plain lists."]
+    return Rows(("date", "league", "name", "club", "evidence", "might_be", "players", "squad"), rows, notes)
+
+
+def choose(home: Home, name: str, club: str | None, league: str | None = None) -> str:
+    """Say whose squads a name's are, in every file so far and to come; with no club, that they are nobody's."""
+    with home.write_lock():
+        with lookup.reading(home) as session:
+            if name_key(name) not in {name_key(squad.label.club) for squad in players.squads(session)}:
+                raise UsageError(f"no squad is named {name!r}; `matchweek squads` lists them")
+            found = lookup.find_club(session, club, [league] if league else ()) if club else None
+        with home.transaction() as session:
+            players.choose(session, name_key(name), found and (found.country, found.name))
+            squads.mark_changed(session)
+    return f"The squads named {name} are linked to {found.name if found else 'no club'}."
+
+
+def remove(home: Home, day: dt.date) -> str:
+    with home.write_lock(), home.transaction() as session:
+        if not (count := players.remove_squads(session, day)):
+            raise UsageError(f"no squad is dated {day}; `matchweek squads` lists them")
+        squads.mark_changed(session)
+    return f"Removed {counted(count, 'squad')} dated {day}."

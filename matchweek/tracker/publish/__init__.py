@@ -1,0 +1,1 @@
+"""The report's contents, the site and the email."""

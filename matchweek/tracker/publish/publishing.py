@@ -1,0 +1,85 @@
+"""The pass's step for the site: keep each week's issue, and render the pages when what they show has changed."""
+
+import datetime as dt
+import logging
+from collections.abc import Sequence
+
+from matchweek.errors import MatchweekError
+from matchweek.report import folder
+from matchweek.store import clubs, issues
+from matchweek.store.database import StorageError
+from matchweek.store.issues import IssueEntry
+from matchweek.tracker.derive import rating
+from matchweek.tracker.forecast import forecasts, models
+from matchweek.tracker.publish import report_contents
+from matchweek.tracker.runtime import clock
+from matchweek.tracker.runtime.home import Home
+from matchweek.tracker.seasons import weekly_odds
+
+log = logging.getLogger(__name__)
+
+
+def due_day(home: Home, now: dt.datetime) -> dt.date:
+    """The day on which this week's issue was due, which names it."""
+    zone = home.settings.timezone
+    return home.settings.report.latest_slot(now, zone).astimezone(zone).date()
+
+
+def current_issue(home: Home, entries: Sequence[IssueEntry], now: dt.datetime) -> IssueEntry | None:
+    """This week's, if it is out. Moving the report to an earlier weekday does not bring a second one."""
+    slot, week = home.settings.report.latest_slot(now, home.settings.timezone), due_day(home, now)
+    return next((entry for entry in entries if entry.week == week or slot <= entry.published_at <= now), None)
+
+
+def publish_site(home: Home, *, always: bool = False, with_issue: bool = True) -> None:
+    """Render the site if what it shows has changed, or `always`. Publish this week's issue first, if it is due."""
+    now = home.now()
+    with home.read() as session:
+        entries = issues.entries(session)
+        issue_due = with_issue and current_issue(home, entries, now) is None
+        digest = report_contents.digest(session, home, now)
+        if not always and not issue_due and folder.holds(home.site, f"{digest} {len(entries)}"):
+            return
+        contents, failures = report_contents.gather(session, home, now)
+
+    from matchweek.report.contents import Issue
+    from matchweek.report.letter import letter
+    from matchweek.report.site import issue_page, site_files
+    from matchweek.report.stories import Stories
+
+    # An issue is for good, so one with no league in it waits for a pass that has something to tell.
+    if issue_due and contents.sections:
+        stories = Stories(contents)
+        issue = Issue(due_day(home, now), now, stories.headline, stories.summary)
+        page, email = issue_page(contents, issue), letter(contents, issue).as_bytes()
+        with home.transaction() as session:
+            issues.add(session, IssueEntry(*issue), page, email)
+        log.info("Published the issue of %s", issue.week)
+
+    with home.read() as session:
+        archive = [Issue(*entry) for entry in issues.entries(session)]
+        files = {issue.page: issues.page(session, issue.week) for issue in archive}
+    files |= site_files(contents, [issue for issue in archive if issue.published_at <= now])
+    # Without a digest the next pass renders again, and so goes on reporting the fault.
+    folder.write(home.site, files, None if failures else f"{digest} {len(archive)}")
+    log.info("Rendered %s", home.site / "index.html")
+    if failures:
+        raise MatchweekError("; ".join(failures))
+
+
+def publish_now(home: Home) -> None:
+    """A pass without fetching or email, so that a home made by `import` alone gets forecasts too."""
+    with home.read() as session:
+        if not clubs.seasons(session):
+            raise MatchweekError("no match is stored, so there is nothing to report")
+    with home.write_lock():
+        clock.refuse_if_behind(home)
+        rating.catch_up(home)
+        for step in (models.retrain_if_due, forecasts.publish, weekly_odds.update_season_odds):
+            try:
+                step(home)
+            except StorageError:
+                raise
+            except MatchweekError as error:
+                log.warning("The report will lack something: %s", error)
+        publish_site(home, always=True)

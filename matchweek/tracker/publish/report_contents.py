@@ -1,0 +1,170 @@
+"""Gathering a report from the store, and telling cheaply whether it would differ from the last."""
+
+import datetime as dt
+import hashlib
+import json
+import logging
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from sqlmodel import Session
+
+from matchweek.errors import MatchweekError, UsageError
+from matchweek.fingerprints import fingerprint_of
+from matchweek.football.competitions import Competition, catalogue
+from matchweek.football.records import Source
+from matchweek.predictor.baselines import AVERAGE_ODDS, CLOSING_ODDS
+from matchweek.predictor.scoring import Bin
+from matchweek.ratings.odds import implied_table
+from matchweek.report.contents import Absence, Credit, ReportContents, Score, TrackRecord
+from matchweek.report.wording import counted, full_date, listed
+from matchweek.sources import football_data_org
+from matchweek.store import clubs, journal, overview, ratings
+from matchweek.store.database import StorageError
+from matchweek.tracker.evaluate.backtest import SUMMARY_FILE
+from matchweek.tracker.evaluate.record import live_scorecard, scored_forecasts
+from matchweek.tracker.forecast.forecasts import WEEK
+from matchweek.tracker.publish.league_sections import SectionBuilder
+from matchweek.tracker.query import lookup
+from matchweek.tracker.query.freshness import freshness, unconfirmed, warning
+from matchweek.tracker.runtime.home import Home
+
+log = logging.getLogger(__name__)
+
+CREDITS = {
+    Source.FOOTBALL_DATA_ORG: Credit(football_data_org.CREDIT, "https://www.football-data.org"),
+    Source.FOOTBALL_DATA_UK: Credit("Results, shots and odds from football-data.co.uk", "https://football-data.co.uk"),
+    Source.OPENFOOTBALL: Credit("Schedules and results from openfootball", "https://github.com/openfootball"),
+    Source.KAGGLE: Credit(
+        "Past matches from the European Soccer Database", "https://www.kaggle.com/hugomathien/soccer"
+    ),
+}
+BACKTEST_INPUTS = {
+    "results": "earlier scores only",
+    "history": "earlier scores, shots and odds, but not the match’s own odds",
+    "market": "the match’s own pre-match odds where there were any",
+}
+# Changes are told from the latest issue that is at least this old, so that they always cover a weekend.
+LOOK_BACK = dt.timedelta(days=4)
+
+
+def _leagues(session: Session, home: Home) -> list[Competition]:
+    """Those with data, and any followed one that the sources have failed to deliver."""
+    asked = {row.league for row in journal.downloads(session).values()}
+    stored = lookup.followed_leagues(session, home)
+    return list(dict.fromkeys([*stored, *(league for league in home.followed if league.id in asked)]))
+
+
+def _since(home: Home, now: dt.datetime) -> dt.datetime:
+    return home.settings.report.latest_slot(now - LOOK_BACK, home.settings.timezone)
+
+
+def find_favourites(session: Session, home: Home) -> tuple[dict[int, str], list[str]]:
+    """The favourites' names as the settings give them, by club id, and why each of the others matches no club."""
+    found, unknown = {}, []
+    for name in home.settings.report.favourites:
+        try:
+            found[lookup.find_club(session, name, [league.id for league in _leagues(session, home)]).id] = name
+        except UsageError as error:
+            unknown.append(str(error))
+    return found, unknown
+
+
+def gather(session: Session, home: Home, now: dt.datetime) -> tuple[ReportContents, list[str]]:
+    """The report, and what went wrong with any league that it has to do without."""
+    zone, since = home.settings.timezone, _since(home, now)
+    favourites, unknown = find_favourites(session, home)
+    for cause in unknown:
+        log.warning("A favourite is left out of the report: %s", cause)
+    builder = SectionBuilder(session, home, now, since, favourites)
+    sections, absences, failures = [], [], []
+    for league in _leagues(session, home):
+        try:
+            state = freshness(session, home, league)
+            if state.season is None:
+                absences.append(Absence(league, warning(state, zone) or ""))
+            else:
+                sections.append(builder.section(state))
+        except StorageError:
+            raise
+        except Exception as error:
+            if not isinstance(error, MatchweekError):
+                log.exception("%s could not be gathered", league.id)
+            # The cause may name files or settings, which a public page should not.
+            absences.append(Absence(league, "It is left out because of a fault, which `matchweek status` explains."))
+            failures.append(f"{league.id}: {error}")
+    sections.sort(key=lambda section: not any(club.favourite for club in section.clubs))
+    contents = ReportContents(now.astimezone(zone), zone, home.live, since.astimezone(zone).date(), sections, absences)
+    for club in favourites.keys() - {club.id for club in contents.clubs}:
+        log.warning("The favourite %s plays in none of the leagues shown", favourites[club])
+    if not contents.invented:
+        contents.credits = [CREDITS[source] for source in overview.sources_used(session) if source in CREDITS]
+    contents.url = home.settings.report.url
+    contents.record, contents.backtest = _live_record(session, now), _backtest(home)
+    return contents, failures
+
+
+def _scores(records: Iterable[Mapping[str, Any]]) -> list[Score]:
+    overall = (row for row in records if row["league"] is None and row["season"] is None)
+    return [Score(*(row[name] for name in Score._fields)) for row in overall]
+
+
+def _bins(records: Iterable[Mapping[str, Any]]) -> list[Bin]:
+    return [Bin(row["p_forecast"], row["p_observed"], row["forecasts"]) for row in records]
+
+
+def _live_record(session: Session, now: dt.datetime) -> TrackRecord | None:
+    if not (scored := scored_forecasts(session, lookup.stored_leagues(session), now)):
+        return None
+    played = [match for match, _ in scored]
+    odds = {
+        AVERAGE_ODDS: implied_table(match.odds for match in played)[:, :3],
+        CLOSING_ODDS: implied_table(match.closing for match in played)[:, :3],
+    }
+    card = live_scorecard(scored, odds)
+    return TrackRecord(
+        f"{counted(len(played), 'match')} from {full_date(played[0].date)} to {full_date(played[-1].date)}.",
+        _scores(card.scores().records()),
+        _bins(card.calibration().records()),
+        _bins(card.calibration(AVERAGE_ODDS).records()),
+    )
+
+
+def _backtest(home: Home) -> TrackRecord | None:
+    path = home.path / SUMMARY_FILE
+    if not path.exists():
+        return None
+    try:
+        summary = json.loads(path.read_bytes())
+        leagues = [catalogue()[league] for league in summary["leagues"]]
+        seasons = dict.fromkeys(leagues[0].season_label(pick(summary["seasons"])) for pick in (min, max))
+        scores = _scores(summary["scores"])
+        scope = f"{counted(scores[0].matches, 'match')} of {' to '.join(seasons)}: "
+        scope += f"{listed([league.name for league in leagues])}. The model saw {BACKTEST_INPUTS[summary['level']]}."
+        return TrackRecord(scope, scores, _bins(summary["calibration"]), _bins(summary["bookmakers_calibration"]))
+    except (OSError, ValueError, LookupError, TypeError):
+        log.warning("%s cannot be read, so the site has no backtest; the next pass writes it anew", path)
+        return None
+
+
+def digest(session: Session, home: Home, now: dt.datetime) -> str:
+    """Hash of the report's inputs, used to skip rendering. It changes daily."""
+    settings = home.settings
+    facts: list[object] = [
+        fingerprint_of("report", "templates", "tracker"),
+        settings.model_dump(exclude={"email", "sources", "heartbeat_url"}),
+        (home.live, now.astimezone(settings.timezone).date(), _since(home, now)),
+        [league.id for league in _leagues(session, home)],
+        (overview.stamp(session), overview.sources_used(session), clubs.names(session)),
+        (home.path / SUMMARY_FILE).exists() and (home.path / SUMMARY_FILE).stat().st_mtime_ns,
+    ]
+    horizon = now + dt.timedelta(days=WEEK)
+    for league in lookup.followed_leagues(session, home):
+        season = lookup.season_on(session, league, league.day(now)) or 0
+        latest = ratings.checkpoint(session, league.country, dt.date.max)
+        facts += [
+            (league.id, league.day(now), overview.matches_stamp(session, league.id, season, now, horizon)),
+            (freshness(session, home, league), sorted(unconfirmed(session, home, league, [season]))),
+            latest and hashlib.sha256(latest.state).digest(),  # any change to an old result reaches these ratings
+        ]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()

@@ -1,0 +1,155 @@
+"""The one judgement of each league's data, which `status`, the pass, the site and the email share.
+
+`football/freshness.py` decides. This gathers its inputs from the store and puts the result into words.
+"""
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
+from zoneinfo import ZoneInfo
+
+from sqlmodel import Session
+
+from matchweek.football.competitions import Competition
+from matchweek.football.fixtures import Firmness, firmness
+from matchweek.football.freshness import Condition, Contact, Freshness, LeagueData, judge
+from matchweek.football.records import PROVISIONAL, Match
+from matchweek.report.wording import counted, full_date
+from matchweek.store import claims, clubs, journal, overview
+from matchweek.store.journal import DownloadRow, ProblemKind
+from matchweek.tracker.query import lookup
+from matchweek.tracker.runtime.home import Home
+from matchweek.tracker.runtime.providers import switched_on
+
+# For a league's usual breaks. One season alone may have been an odd one, as 2020/21 and 2022/23 were.
+SEASONS_COMPARED = 2
+
+
+def freshness(session: Session, home: Home, league: Competition) -> Freshness:
+    """The condition of a league's data now."""
+    season = lookup.season_on(session, league, league.day(home.now()))
+    if season is None:
+        return Freshness(league)
+    data = _league_data(session, home, league, season)
+    if not any(match.has_result for match in data.matches) and data.earlier[0]:
+        data = data._replace(previous=_league_data(session, home, league, season - 1))
+    return judge(data, home.now())
+
+
+def _league_data(session: Session, home: Home, league: Competition, season: int) -> LeagueData:
+    now = home.now()
+    listed = lookup.season_matches(session, league, season, now)
+    rows = _downloads(session, home, league)
+    firm = _firmness(session, league, season, listed, rows)
+    suspended = journal.note(session, _suspension_note(league))
+    current = league.season_of(league.day(now))
+    return LeagueData(
+        league,
+        season,
+        home.regulations.rules(league.id, season),
+        listed,
+        confirmed={match for match, each in firm.items() if each is Firmness.CONFIRMED},
+        earlier=[overview.match_days(session, league.id, season - back) for back in range(1, SEASONS_COMPARED + 1)],
+        contact=_contact(rows, season, home.set_clock),
+        last_suspended=dt.date.fromisoformat(suspended) if suspended else None,
+        unsure_names=journal.count_problems(session, ProblemKind.UNSURE_NAME, league.id, current),
+    )
+
+
+def note_suspensions(session: Session, states: Iterable[Freshness], now: dt.datetime) -> None:
+    """Remember the day on which leagues are suspended, so that their lost rounds are not late when play resumes."""
+    for state in states:
+        if state.condition is Condition.SUSPENDED:
+            journal.set_note(session, _suspension_note(state.league), state.league.day(now).isoformat())
+
+
+def unconfirmed(session: Session, home: Home, league: Competition, seasons: Iterable[int]) -> set[int]:
+    """The ids of these seasons' fixtures whose date is a placeholder, or which the fixture list omits."""
+    rows = _downloads(session, home, league)
+    found = set()
+    for season in set(seasons):
+        firm = _firmness(session, league, season, lookup.season_matches(session, league, season, home.now()), rows)
+        found |= {match for match, each in firm.items() if each is Firmness.UNCONFIRMED}
+    return found
+
+
+def _suspension_note(league: Competition) -> str:
+    return f"suspended {league.id}"
+
+
+def _downloads(session: Session, home: Home, league: Competition) -> list[DownloadRow]:
+    """The attempts at a league's files and its fixture list, from the sources that are switched on."""
+    sources: set[str] = {provider.source for provider in switched_on(home)}
+    fixture_list = "new_league_fixtures.csv" if league.extra else "fixtures.csv"
+    return [
+        row
+        for row in journal.downloads_for(session, league.id)
+        if row.source in sources and (row.league or row.path == fixture_list)
+    ]
+
+
+def _fixture_list(rows: Sequence[DownloadRow]) -> DownloadRow | None:
+    return next((row for row in rows if row.league is None), None)
+
+
+def _firmness(
+    session: Session, league: Competition, season: int, listed: Sequence[Match], rows: Sequence[DownloadRow]
+) -> dict[int, Firmness]:
+    ids = {each.key: each.club for each in clubs.spellings(session, league.country)}
+    fixture_list = _fixture_list(rows)
+    list_ends = fixture_list.last_day if fixture_list else None
+    return firmness(listed, claims.of_season(session, league.id, season), ids, list_ends)
+
+
+def _contact(rows: Sequence[DownloadRow], season: int, replay: dt.datetime | None) -> Contact | None:
+    """When the sources last answered. For a replay that looks back, a later answer counts as one at its clock."""
+    if not any(row.league for row in rows):
+        return None
+    files = [row for row in rows if row.league and (row.season is None or row.season >= season)]
+    fixture_list = _fixture_list(rows)
+
+    def latest(instants: Iterable[dt.datetime | None]) -> dt.datetime | None:
+        return max((min(each, replay or each) for each in instants if each), default=None)
+
+    return Contact(
+        delivered_at=latest(row.succeeded_at for row in files),
+        results_at=latest(row.succeeded_at for row in files if row.source not in PROVISIONAL),
+        not_yet_at=latest(row.checked_at for row in files if row.outcome == "missing" and not row.succeeded_at),
+        list_at=latest([fixture_list.succeeded_at]) if fixture_list else None,
+        list_ends=fixture_list.last_day if fixture_list else None,
+    )
+
+
+def warning(state: Freshness, zone: ZoneInfo) -> str | None:
+    """Why a league's data is stale, in sentences for a reader. None if it is not."""
+    if state.season is None:
+        return "No match of it has been fetched or imported."
+    parts = []
+    if state.missing_season:
+        label = state.league.season_label(state.missing_season)
+        parts.append(f"No source has delivered {label}, which should have begun by now.")
+    if state.incomplete_season:
+        parts.append(f"The last results of {state.league.season_label(state.incomplete_season)} are missing.")
+    if state.silent:
+        since = f" since {full_date(state.silent_since.astimezone(zone))}" if state.silent_since else ""
+        parts.append(f"No source has delivered its data{since}.")
+    if state.overdue:
+        count, first = counted(len(state.overdue), "result"), full_date(state.overdue[0].date)
+        parts.append(f"The table and forecasts are missing {count}, overdue since {first}.")
+    if state.idle and state.latest_result:
+        parts.append(f"Its season is not complete, but no result has come since {full_date(state.latest_result)}.")
+    if state.halted and (state.overdue or state.idle):
+        parts.append("Either the league is suspended or its sources have stopped being updated.")
+    if state.old_list:
+        parts.append(f"The fixture list is older than the stored results: it ends on {full_date(state.old_list)}.")
+    if state.unsure_names:
+        parts.append("Some of its matches are held back until a club’s name is recognised.")
+    return " ".join(parts) or None
+
+
+def remark(state: Freshness, zone: ZoneInfo) -> str | None:
+    """What someone who asks for a league's fixtures should know: that its data is stale, or that it is suspended."""
+    if state.stale:
+        return f"{state.league.name}: the data is out of date. {warning(state, zone)}"
+    if state.condition is Condition.SUSPENDED:
+        return f"{state.league.name} is suspended, so its fixtures are not forecast."
+    return None

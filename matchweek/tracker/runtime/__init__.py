@@ -1,0 +1,1 @@
+"""The home folder, its locks, logs, clock, schedule, backups and choice of sources."""

@@ -1,0 +1,93 @@
+"""Backups: weekly by the pass, and on request; and restoring one."""
+
+import datetime as dt
+import logging
+import os
+from pathlib import Path
+
+from matchweek.errors import UsageError
+from matchweek.report.wording import counted, listed
+from matchweek.store import backups
+from matchweek.tracker.runtime.home import BEFORE_CLOCK_REPAIR, Home
+
+log = logging.getLogger(__name__)
+
+EVERY = dt.timedelta(days=7)
+WEEKLY_KEPT = 4
+
+
+def weekly_backups(home: Home) -> dict[dt.date, Path]:
+    """The weekly backups by their day, oldest first."""
+    files = sorted(home.backups.glob("weekly-[12][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9].db"))
+    return {dt.date.fromisoformat(file.stem.removeprefix("weekly-")): file for file in files}
+
+
+def back_up_if_due(home: Home) -> None:
+    """Make the week's backup and delete the surplus ones, except any with a live forecast that the new one lacks."""
+    today, earlier = home.today(), weekly_backups(home)
+    if not home.live or any(abs(today - day) < EVERY for day in earlier):
+        return
+    made = backups.back_up(home.database, home.settings_file, home.backups / f"weekly-{today}.db")
+    log.info("Backed up to %s", made)
+    # One that a wrong clock dated in the future goes first, or it would pass for the latest.
+    for day in sorted(earlier, key=lambda day: (day < today, day))[: 1 - WEEKLY_KEPT]:
+        if backups.is_covered(earlier[day], by=made):
+            backups.remove(earlier[day])
+        else:
+            kept = earlier[day].replace(_unused(home.backups / f"kept-{day}.db"))
+            log.warning("%s is damaged or has forecasts that the database lacks, so it is kept for good", kept)
+
+
+def back_up(home: Home, target: Path | None = None) -> Path:
+    """Copy the database and the settings to a new file. Like any reader, this does not wait for a pass."""
+    name = f"matchweek-{home.now():%Y-%m-%d-%H%M%S}.db"
+    if target is None or target.is_dir():
+        target = _unused((target or home.backups) / name)
+    elif target.exists():
+        raise UsageError(f"{target} exists already; a backup replaces nothing")
+    with home.read():
+        return backups.back_up(home.database, home.settings_file, target)
+
+
+def restore(home: Home, given: Path) -> list[str]:
+    """Put a backup in the database's place, and return what was done as lines for the user.
+
+    A relative path is looked for from the working folder, then the home, then its backups.
+    """
+    backup = next((path for path in (given, home.path / given, home.backups / given) if path.is_file()), None)
+    if backup is None:
+        known = ", ".join(file.name for file in home.backup_files())
+        raise UsageError(f"{given} is not a file" + (f". {home.backups} has {known}" if known else ""))
+    with home.exclusive():
+        replaced = _unused(home.backups / f"replaced-{home.now():%Y-%m-%d-%H%M%S}.db")
+        # What a wrong clock published was removed on purpose, and must not come back.
+        others = [file for file in home.backup_files() if not file.name.startswith(BEFORE_CLOCK_REPAIR)]
+        restored = backups.restore(home.database, backup, others, replaced)
+        home.seal()
+        lines = [f"Restored {backup}." + (f" The database it replaced is now {replaced}" if replaced.exists() else "")]
+        for file, kept in restored.salvaged.items():
+            counts = {"forecast": kept.forecasts, "issue": kept.issues, "sent email": kept.deliveries}
+            if found := [counted(count, noun) for noun, count in counts.items() if count]:
+                lines.append(f"Kept {listed(found)} from {file.name}.")
+            if kept.unreadable:
+                lines.append(f"The {listed(kept.unreadable)} in {file.name} could not be read.")
+        return lines + _restore_settings(home, restored.settings)
+
+
+def _restore_settings(home: Home, content: bytes | None) -> list[str]:
+    """Put back a settings file that is lost. One that differs stays, since it may know of a reader who has left."""
+    present = home.settings_file.read_bytes() if home.settings_file.exists() else b""
+    if not content or content == present:
+        return []
+    target = _unused(home.backups / "settings-from-backup.toml") if present else home.settings_file
+    with open(target, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        file.write(content)
+    if present:
+        return [f"Your settings are unchanged. The backup's differ, and are now in {target}"]
+    return [f"Restored the settings to {target}"]
+
+
+def _unused(path: Path) -> Path:
+    while path.exists():
+        path = path.with_stem(path.stem + "+")
+    return path

@@ -1,0 +1,233 @@
+"""A home folder: its settings, its clock, its database and the lock on writing to it."""
+
+import datetime as dt
+import logging
+import os
+import shlex
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+from sqlmodel import Session
+
+from matchweek.errors import MatchweekError, UsageError
+from matchweek.football.competitions import Competition, find_league
+from matchweek.football.rules import Regulations
+from matchweek.settings import Settings, load_settings
+from matchweek.store import backups, journal
+from matchweek.store.database import LIVE, Database, StorageError, revisions
+
+log = logging.getLogger(__name__)
+
+BEFORE_CLOCK_REPAIR = "before-clock-repair-"  # how the name of such a backup starts
+# A writer upgrades the database as its first step, which takes a few seconds for all 32 leagues.
+UPGRADE_SECONDS = 20
+
+
+class HomeBusyError(MatchweekError):
+    """Another process is writing to the home, and this one was not to wait."""
+
+
+class Home:
+    def __init__(self, path: str | os.PathLike[str] | None = None, now: dt.datetime | None = None) -> None:
+        """`now` sets the clock, for a replay."""
+        path = path or os.environ.get("MATCHWEEK_HOME") or platformdirs.user_data_dir("matchweek", appauthor=False)
+        self.path = Path(path).expanduser().absolute()
+        if self.path.is_file():
+            raise UsageError(f"the home {self.path} is a file, not a folder")
+        self.settings_file = self.path / "matchweek.toml"
+        self.site = self.path / "site"
+        self.backups = self.path / "backups"
+        self.database = Database(self.path / "matchweek.db")
+        self.set_clock = now
+        self.daemon_lock = self.path / "daemon.lock"
+        self._lock = FileLock(self.path / "write.lock")
+        # How the last writer left the database: the file's stamp, and its last live forecast.
+        self._sealed_stamp = self.path / "matchweek.db.checked"
+        self._sealed_forecast = self.path / "matchweek.db.last-forecast"
+        self._opened = False
+
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.settings_file)
+
+    @cached_property
+    def regulations(self) -> Regulations:
+        return Regulations(self.settings)
+
+    @cached_property
+    def followed(self) -> list[Competition]:
+        """The leagues that are reported."""
+        return list(dict.fromkeys(map(find_league, self.settings.leagues)))
+
+    @property
+    def fetched(self) -> list[Competition]:
+        """Also the tiers next to each, so that a promoted or relegated club arrives with a rating."""
+        return list(dict.fromkeys([*self.followed, *(tier for each in self.followed for tier in each.neighbours)]))
+
+    @property
+    def live(self) -> bool:
+        return self.set_clock is None
+
+    @property
+    def holds_write_lock(self) -> bool:
+        return self._lock.is_locked
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a pass or a command other than this one is writing."""
+        return not self.holds_write_lock and _is_locked(self._lock.lock_file)
+
+    @property
+    def has_daemon(self) -> bool:
+        return _is_locked(self.daemon_lock)
+
+    def now(self) -> dt.datetime:
+        return (self.set_clock or dt.datetime.now(dt.UTC)).astimezone(dt.UTC)
+
+    def today(self) -> dt.date:
+        return self.now().astimezone(self.settings.timezone).date()
+
+    def backup_files(self) -> list[Path]:
+        """The readable backups, the best one to restore first. Databases that were set aside as faulty come last."""
+        files = backups.fullest_first(self.backups.glob("*.db"))
+        return sorted(files, key=lambda file: file.name.startswith(("replaced-", BEFORE_CLOCK_REPAIR)))
+
+    def read(self) -> AbstractContextManager[Session]:
+        """A consistent view of the database. The first one after an upgrade of Matchweek migrates it."""
+        if not self._opened and not self.holds_write_lock:
+            revision = self.database.revision()
+            self._refuse_if_lost(revision)
+            if revision is None:
+                raise MatchweekError(
+                    f"{self.path} has no data yet. Fetch some with `matchweek run`, read your own files with "
+                    "`matchweek import`, or try `matchweek demo`"
+                )
+            self.upgrade_for_query(lambda: self.database.revision() == revisions()[-1], self._migrate_if_free)
+            self._opened = True
+        return self.database.read()
+
+    def upgrade_for_query(self, is_done: Callable[[], bool], upgrade: Callable[[], None]) -> None:
+        """Run `upgrade` unless it is done. It raises HomeBusyError where it would have to queue for the write lock.
+
+        A query thus never waits for a pass to end. It gives a writer only the time to do the upgrade itself.
+        """
+        deadline = time.monotonic() + UPGRADE_SECONDS
+        while not is_done():
+            try:
+                upgrade()
+            except HomeBusyError:
+                if time.monotonic() > deadline:
+                    raise HomeBusyError(
+                        f"{self.database.path} must be upgraded for this version of Matchweek, but a pass or command "
+                        "is writing to it. Try again when that has ended, and restart a daemon of an older version"
+                    ) from None
+                time.sleep(0.1)
+
+    def transaction(self) -> AbstractContextManager[Session]:
+        assert self.holds_write_lock, "transactions belong inside write_lock()"
+        return self.database.transaction()
+
+    @contextmanager
+    def write_lock(self, *, wait: bool = True) -> Iterator[None]:
+        """The right to change this home, which passes and commands hold in turn."""
+        if self.holds_write_lock:
+            yield
+            return
+        _ = self.followed, self.regulations  # a wrong setting is refused before anything is created
+        with self.exclusive(wait=wait):
+            self._prepare()
+            if not self.live:
+                with self.database.read() as session:
+                    if journal.note(session, LIVE):
+                        raise UsageError(
+                            f"--now would rewrite the history of {self.path}, which has had a live pass. "
+                            "Replay in a home of its own"
+                        )
+            yield
+            self.seal()
+
+    @contextmanager
+    def exclusive(self, *, wait: bool = True) -> Iterator[None]:
+        """The lock alone, whatever state the database is in."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            self._lock.acquire(timeout=0)
+        except Timeout:
+            if not wait:
+                raise HomeBusyError(f"a pass or command is writing to {self.path}") from None
+            log.info("Waiting for the pass or command that is writing to %s", self.path)
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def seal(self) -> None:
+        """Note how a writer left the database, so that it shows if anything else changes or replaces the file."""
+        with suppress(OSError):
+            self._sealed_forecast.write_text(backups.last_live_forecast(self.database.path) or "")
+            self._sealed_stamp.write_text(self._stamp())
+
+    def _stamp(self) -> str:
+        status = self.database.path.stat()
+        return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+    def _is_sealed(self) -> bool:
+        return self._sealed_stamp.exists() and self._sealed_stamp.read_text() == self._stamp()
+
+    def _has_sealed_forecast(self) -> bool:
+        if not self._sealed_forecast.exists():
+            return False
+        last = self._sealed_forecast.read_text()
+        return not last or backups.has_forecast(self.database.path, last)
+
+    def _refuse_if_lost(self, revision: str | None) -> None:
+        """Refuse a database that is missing or empty beside backups, or was swapped for one that lacks forecasts."""
+        if revision is None:
+            files, fault = self.backup_files(), "is empty" if self.database.path.exists() else "is missing"
+        elif self._is_sealed() or self._has_sealed_forecast():
+            return
+        else:
+            files = [file for file in self.backup_files() if backups.is_ahead(file, of=self.database.path)]
+            fault = "has been replaced or damaged: it lacks published forecasts"
+        if files:
+            raise StorageError(
+                f"{self.database.path} {fault}, and the home has backups. Nothing has been changed. Put the latest "
+                f"back with `matchweek --home {shlex.quote(str(self.path))} restore backups/{files[0].name}`, or move "
+                f"{self.backups} elsewhere to go on without them"
+            )
+
+    def _migrate_if_free(self) -> None:
+        with self.exclusive(wait=False):
+            self._prepare()
+            self.seal()
+
+    def _prepare(self) -> None:
+        revision = self.database.revision()
+        # Reading every page takes seconds, so it is done only if the file is not as the last writer left it.
+        if revision is not None and not self._is_sealed():
+            self.database.verify()
+        self._refuse_if_lost(revision)
+        if revision != revisions()[-1]:
+            if revision is not None:
+                copy = self.backups / f"before-upgrade-from-{revision}.db"
+                backups.back_up(self.database, self.settings_file, copy)
+                log.info("Upgrading the database; the old one is kept as %s", copy)
+            self.database.migrate()
+        if not self._sealed_forecast.exists():
+            self.seal()
+
+
+def _is_locked(path: str | Path) -> bool:
+    try:
+        with FileLock(path, timeout=0):
+            return False
+    except Timeout:
+        return True
+    except OSError:  # a reader without the right to write there cannot tell
+        return False

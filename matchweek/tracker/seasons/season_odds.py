@@ -1,0 +1,194 @@
+"""Season odds: working them out, and the `season` and `stakes` queries."""
+
+import datetime as dt
+import hashlib
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from sqlmodel import Session
+
+from matchweek.errors import MatchweekError
+from matchweek.fingerprints import fingerprint_of
+from matchweek.football.competitions import Competition
+from matchweek.football.records import Match
+from matchweek.football.tables import Band, RemainingMatch, SeasonState
+from matchweek.predictor.features import Examples
+from matchweek.predictor.season_odds import ClubOdds, SeasonOdds, settled, summarise
+from matchweek.predictor.simulation import RUNS, UNFORESEEN, Floats, simulate, strength_spread
+from matchweek.ratings.pool import Pool
+from matchweek.report.rows import Cell, Rows
+from matchweek.store import clubs, odds_history
+from matchweek.store.tables import ModelRow
+from matchweek.tracker.derive.rating import ONE_DAY, pool_before
+from matchweek.tracker.forecast import models
+from matchweek.tracker.forecast.forecasts import previewed_fixtures
+from matchweek.tracker.query import lookup
+from matchweek.tracker.query.freshness import freshness
+from matchweek.tracker.query.queries import MATCH_COLUMNS, match_cells
+from matchweek.tracker.runtime.home import Home
+from matchweek.tracker.seasons.standings import StoredSeason, chosen_seasons
+
+# Simulated matches are dated this long after the latest result: both sides are rested, and no clock is involved.
+A_ROUND_ON = dt.timedelta(days=8)
+ROUNDS_WITH_STAKES = 4
+# A fixture's stakes leave out a band whose chance it moves by less than this.
+SMALLEST_SWING = 0.005
+
+CLUB_ODDS_COLUMNS = (
+    *("league", "season", "club", "played", "points", "points_mean", "points_p10", "points_p90"),
+    *(f"p_{band}" for band in Band),
+)
+
+
+class NoSeasonOddsError(MatchweekError):
+    """A league that gets a plain statement in place of season odds."""
+
+
+class SimulationInput(NamedTuple):
+    """A season to play out, with all that the model needs to know."""
+
+    season_state: SeasonState
+    remaining: list[RemainingMatch]
+    fixtures: Examples  # one for each tie
+
+    @classmethod
+    def of(cls, league: Competition, season_state: SeasonState, pool: Pool) -> "SimulationInput":
+        if season_state.rules.format == "groups":
+            raise NoSeasonOddsError(
+                f"{league.name} has no season odds: it divides into groups in a way that Matchweek does not simulate. "
+                "Its ratings and match forecasts are complete."
+            )
+        if not season_state.complete_list:
+            raise NoSeasonOddsError(
+                f"{league.name} has no season odds yet: only {len(season_state.clubs)} of its "
+                f"{season_state.rules.clubs} clubs are known."
+            )
+        remaining = season_state.remaining()
+        day = (pool.last_day or season_state.matches[0].date) + A_ROUND_ON
+        fixtures = [Match(0, league.id, season_state.season, day, fixture.home, fixture.away) for fixture in remaining]
+        return cls(season_state, remaining, Examples(fixtures, pool.preview(fixtures)))
+
+    @property
+    def next_matches(self) -> list[int]:
+        unplayed = [match for match in self.season_state.matches if not match.has_result]
+        latest = max((match.date for match in self.season_state.played), default=dt.date.min)
+        return [match.id for match in unplayed if match.date >= latest][
+            : ROUNDS_WITH_STAKES * len(self.season_state.clubs) // 2
+        ]
+
+    def simulate(
+        self,
+        scorelines: Callable[[Examples], Floats],
+        runs: int = RUNS,
+        unforeseen: float = UNFORESEEN,
+        *,
+        stakes: bool = False,
+    ) -> SeasonOdds:
+        if not self.remaining:
+            return settled(self.season_state)
+        spread = strength_spread(self.season_state, self.fixtures, unforeseen)
+        played_out = simulate(self.season_state, self.remaining, scorelines(self.fixtures), spread, runs)
+        return summarise(self.season_state, self.remaining, played_out, self.next_matches if stakes else ())
+
+    def digest(self, model: ModelRow | None) -> str:
+        season_state = self.season_state
+        facts = (season_state.rules, season_state.table(), self.remaining, self.next_matches, model and model.id)
+        code = fingerprint_of("predictor", "football")
+        scores = [(match.home, match.away, match.score) for match in season_state.played]
+        return hashlib.sha256(repr((facts, scores, code)).encode() + self.fixtures.prematch.tobytes()).hexdigest()
+
+
+def simulation_input_at(session: Session, season: StoredSeason, moment: dt.datetime) -> SimulationInput:
+    league = season.league
+    return SimulationInput.of(
+        league, season.at(moment), pool_before(session, league.country, league.day(moment) + ONE_DAY, moment)
+    )
+
+
+def current_season_odds(session: Session, season: StoredSeason, now: dt.datetime) -> tuple[SeasonOdds, str | None]:
+    """The outlook now and, unless it is the stored one, the digest to store it under."""
+    simulation_input = simulation_input_at(session, season, now)
+    digest = simulation_input.digest(models.serving(session, now))
+    if stored := odds_history.latest(session, season.league.id, digest):
+        return stored, None
+    return simulation_input.simulate(
+        lambda remaining: models.load(models.model_now(session, now)).scorelines(remaining), stakes=True
+    ), digest
+
+
+def _season_odds_on(session: Session, season: StoredSeason, moment: dt.datetime, now: dt.datetime) -> SeasonOdds:
+    if moment == now:
+        return current_season_odds(session, season, now)[0]
+    return simulation_input_at(session, season, moment).simulate(
+        lambda remaining: models.load(models.model_on(session, season.league, season.season, moment, now)).scorelines(
+            remaining
+        )
+    )
+
+
+def club_odds_cells(season: StoredSeason, names: dict[int, str], each: ClubOdds) -> tuple[Cell, ...]:
+    return (
+        season.league.id,
+        season.season,
+        names[each.club],
+        *each[1:6],
+        *(each.chances.get(band, 0.0) for band in Band),
+    )
+
+
+def list_season(home: Home, leagues: Sequence[str] = (), on: dt.date | None = None) -> Rows:
+    now = home.now()
+    found: list[tuple[StoredSeason, ClubOdds]] = []
+    notes = []
+    with lookup.reading(home) as session:
+        names = clubs.names(session)
+        for season in chosen_seasons(session, home, lookup.followed_leagues(session, home, leagues), None, on):
+            try:
+                season_odds = _season_odds_on(session, season, lookup.end_of(season.league, on, now), now)
+                found += [(season, each) for each in season_odds.club_odds]
+            except NoSeasonOddsError as statement:
+                notes.append(str(statement))
+    places = max((len(each.positions) for _, each in found), default=0)
+    rows = [
+        (*club_odds_cells(season, names, each), *each.positions, *[None] * (places - len(each.positions)))
+        for season, each in found
+    ]
+    return Rows((*CLUB_ODDS_COLUMNS, *(f"p_{place + 1}" for place in range(places))), rows, notes)
+
+
+def list_race(home: Home, leagues: Sequence[str] = (), season: int | None = None) -> Rows:
+    """The stored season odds of each week."""
+    with lookup.reading(home) as session:
+        names = clubs.names(session)
+        rows = [
+            (week.day, week.kind.value, *club_odds_cells(each, names, club_odds))
+            for each in chosen_seasons(session, home, lookup.followed_leagues(session, home, leagues), season, None)
+            for week in odds_history.weeks(session, each.league.id, each.season)
+            if week.day <= home.today()
+            for club_odds in week.club_odds
+        ]
+    return Rows(
+        ("week", "kind", *CLUB_ODDS_COLUMNS), rows, () if rows else ["No week is stored yet; a pass adds them."]
+    )
+
+
+def list_stakes(home: Home, leagues: Sequence[str] = ()) -> Rows:
+    """What each fixture of the coming week is worth to each of its clubs."""
+    now = home.now()
+    rows: list[tuple[Cell, ...]] = []
+    notes = []
+    with lookup.reading(home) as session:
+        names = clubs.names(session)
+        for season in chosen_seasons(session, home, lookup.followed_leagues(session, home, leagues), None, None):
+            try:
+                stakes = current_season_odds(session, season, now)[0].stakes
+            except NoSeasonOddsError as statement:
+                notes.append(str(statement))
+                continue
+            rows += [
+                (*match_cells(match, names), names[stake.club], stake.band.value, *stake[3:])
+                for match in previewed_fixtures(session, [freshness(session, home, season.league)], now)
+                for stake in stakes
+                if stake.match == match.id and abs(stake.swing) >= SMALLEST_SWING
+            ]
+    return Rows((*MATCH_COLUMNS, "club", "band", "p_now", "if_win", "if_draw", "if_loss"), rows, notes)

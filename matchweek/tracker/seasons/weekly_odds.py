@@ -1,0 +1,115 @@
+"""The pass's step for season odds: keep the latest, and one set for each week of the season."""
+
+import datetime as dt
+import logging
+from collections.abc import Iterator
+
+from sqlmodel import Session
+
+from matchweek.errors import MatchweekError
+from matchweek.football.competitions import Competition, forecast_deadline, result_known_at
+from matchweek.predictor.season_odds import SeasonOdds
+from matchweek.store import forecasts, journal, odds_history, ratings
+from matchweek.store.odds_history import SAME_WEEK, Kind, Week
+from matchweek.tracker.derive.rating import pools_before
+from matchweek.tracker.forecast import models
+from matchweek.tracker.query import lookup
+from matchweek.tracker.runtime.home import Home
+from matchweek.tracker.runtime.progress import with_progress
+from matchweek.tracker.seasons.season_odds import NoSeasonOddsError, SimulationInput, current_season_odds
+from matchweek.tracker.seasons.standings import StoredSeason
+
+log = logging.getLogger(__name__)
+
+# Enough for a line on a chart (a point either way), and it keeps a first run short.
+RECONSTRUCTION_RUNS = 2000
+# A pass this soon after an issue's time speaks for that issue. A later one would know too much.
+ON_TIME = dt.timedelta(hours=6)
+
+
+def update_season_odds(home: Home) -> None:
+    failures = []
+    for league in with_progress(home.followed, "Simulating seasons"):
+        try:
+            _update(home, league)
+        except NoSeasonOddsError:
+            continue
+        except MatchweekError as error:
+            failures.append(f"{league.id}: {error}")
+    if failures:
+        raise MatchweekError("; ".join(failures))
+
+
+def _update(home: Home, league: Competition) -> None:
+    now = home.now()
+    with home.read() as session:
+        number = lookup.season_on(session, league, league.day(now))
+        if number is None or models.serving(session, now) is None:
+            return
+        season = StoredSeason(session, home, league, number)
+        season_odds, digest = current_season_odds(session, season, now)
+    with home.transaction() as session:
+        if digest:
+            odds_history.keep_latest(session, league.id, digest, season_odds)
+        _forget_if_outgrown(session, season)
+        stored = odds_history.days_stored(session, league.id, number)
+        missing = {
+            day: slot for day, slot in _issues(home, season) if not any(abs(day - d) <= SAME_WEEK for d in stored)
+        }
+        if missing and now - max(missing.values()) <= ON_TIME:
+            day, _ = missing.popitem()
+            odds_history.add_week(
+                session, league.id, number, Week(day, Kind.LIVE if home.live else Kind.REPLAY, season_odds.club_odds)
+            )
+    if missing:
+        _reconstruct(home, season, missing)
+
+
+def _issues(home: Home, season: StoredSeason) -> Iterator[tuple[dt.date, dt.datetime]]:
+    """The day and time of each issue so far, from the last before the season to the first after it."""
+    now, report, zone = home.now(), home.settings.report, home.settings.timezone
+    end = now
+    if season.at(now).finished:
+        end = min(now, report.next_slot(max(result_known_at(m) for m in season.matches if m.has_result), zone))
+    slot = report.latest_slot(forecast_deadline(season.matches[0]), zone)
+    while slot <= min(end, season.league.start_of(season.league.last_day(season.season))):
+        yield slot.astimezone(zone).date(), slot
+        slot = report.next_slot(slot, zone)
+
+
+def _forget_if_outgrown(session: Session, season: StoredSeason) -> None:
+    """Weeks reconstructed from part of the history, as after an interrupted download, are done again."""
+    name = f"reconstructed {season.league.id}"
+    earlier = ratings.count(session, season.league.last_day(season.season - 1))
+    number, _, before = (journal.note(session, name) or "").partition(" ")
+    if number != str(season.season) or abs(earlier - int(before)) > models.RETRAIN_ON_CHANGE * int(before):
+        if number == str(season.season):
+            odds_history.forget_reconstructed(session, season.league.id, season.season)
+        journal.set_note(session, name, f"{season.season} {earlier}")
+
+
+def _reconstruct(home: Home, season: StoredSeason, issues: dict[dt.date, dt.datetime]) -> None:
+    """Each week from the results up to the day before its issue, by a model that had seen no later one."""
+    league, now = season.league, home.now()
+    eves = [lookup.end_of(league, day - dt.timedelta(days=1), now) for day in issues]
+    with home.read() as session:
+        if not models.can_look_back(session, league, season.season):
+            return
+        row = models.model_on(session, league, season.season, eves[0], now)
+        network = models.load(row)
+        season_odds: SeasonOdds | None = None
+        weeks, last = [], None
+        for day, eve, pool in zip(issues, eves, pools_before(session, league.country, list(issues), now), strict=True):
+            season_state = season.at(eve)
+            if season_odds is None or (season_state.played, season_state.deducted) != last:
+                season_odds = SimulationInput.of(league, season_state, pool).simulate(
+                    network.scorelines, RECONSTRUCTION_RUNS
+                )
+            last = season_state.played, season_state.deducted
+            weeks.append(Week(day, Kind.RECONSTRUCTED, season_odds.club_odds))
+    with home.transaction() as session:
+        if row.id is None:
+            forecasts.add_model(session, row)
+        for week in weeks:
+            odds_history.add_week(session, league.id, season.season, week)
+    log.info("Reconstructed %d weeks of season odds for %s", len(weeks), league.id)

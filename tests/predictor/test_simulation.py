@@ -1,0 +1,127 @@
+"""Simulated seasons, against cases whose answer is known."""
+
+import datetime as dt
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from matchweek.football.records import Match, Status
+from matchweek.football.rules import Regulations
+from matchweek.football.tables import Band, SeasonState
+from matchweek.predictor.season_odds import settled, summarise
+from matchweek.predictor.simulation import simulate
+from tests.football.test_tables import season_state
+
+
+def poisson(home, away):
+    return np.outer(*([math.exp(-rate) * rate**n / math.factorial(n) for n in range(11)] for rate in (home, away)))
+
+
+def certain(home, away):
+    grid = np.zeros((11, 11))
+    grid[home, away] = 1
+    return grid
+
+
+def unplayed(league, clubs):
+    return SeasonState(league, 2024, Regulations().rules(league, 2024), list(range(clubs)), [])
+
+
+def play_out(season, grid, spread=0.0, runs=4000, seed=0):
+    remaining = season.remaining()
+    return remaining, simulate(
+        season, remaining, np.array([grid] * len(remaining)), np.full(len(season.clubs), spread), runs, seed
+    )
+
+
+def season_odds(season, grid, fixtures=()):
+    summary = summarise(season, *play_out(season, grid), fixtures)
+    return {chr(each.club): each for each in summary.club_odds}, summary.stakes
+
+
+def test_points_have_the_mean_that_the_scorelines_imply_and_runs_are_seeded():
+    grid, season = poisson(1.6, 1.1), unplayed("england-1", 20)
+    runs = play_out(season, grid)[1]
+    assert runs.points.mean() == pytest.approx(19 * (3 - np.trace(grid)), abs=0.1)
+    assert (runs.margins > 0).mean() == pytest.approx(np.tril(grid, -1).sum(), abs=0.003)
+    assert np.array_equal(runs.places, play_out(season, grid)[1].places)
+    assert not np.array_equal(runs.places, play_out(season, grid, seed=1)[1].places)
+
+
+def test_doubt_about_strength_is_drawn_once_a_season():
+    season, grid = unplayed("england-1", 20), poisson(1.4, 1.4)
+    remaining, runs = play_out(season, grid, spread=0.3)
+    sign = np.array([(fixture.home == 0) - (fixture.away == 0) for fixture in remaining])
+    # 38 matches of variance 2.8, the club's own doubt 38 times over, and each opponent's twice.
+    expected = math.sqrt(38 * 2.8 + (38 * 0.3) ** 2 + 19 * (2 * 0.3) ** 2)
+    assert (runs.margins @ sign).std() == pytest.approx(expected, rel=0.05)
+
+
+@pytest.mark.parametrize("league", ["england-1", "spain-1", "germany-1", "italy-1", "france-1", "portugal-1"])
+def test_each_run_is_ranked_as_its_own_table_would_be(league):
+    season = replace(unplayed(league, 5), rules=replace(Regulations().rules(league, 2024), deciders=()))
+    grid = (certain(1, 0) + certain(0, 0) + certain(0, 2) + certain(3, 0)) / 4  # each margin has one score
+    remaining, runs = play_out(season, grid, runs=150)
+    for margins, places in zip(runs.margins.tolist(), runs.places.tolist(), strict=True):
+        matches = [
+            Match(
+                0, league, 2024, dt.date.min, fixture.home, fixture.away, Status.PLAYED, max(margin, 0), max(-margin, 0)
+            )
+            for fixture, margin in zip(remaining, margins, strict=True)
+        ]
+        # Listed in the run's order, so that only clubs that nothing separates may follow its lots.
+        in_order = sorted(season.clubs, key=places.__getitem__)
+        assert [row.club for row in replace(season, clubs=in_order, matches=matches).table()] == in_order
+
+
+# With B hosting C still to come, a win puts B level with A on points: ahead on their tie, behind on goal difference.
+LAST_DAY = "AB 1-0 BA 2-0 AC 6-0 CA 0-1 CB 0-1"
+
+
+@pytest.mark.parametrize(
+    ("league", "season", "title"),
+    [("england-1", 2023, 0), ("spain-1", 2023, 1), ("italy-1", 2021, 1), ("italy-1", 2023, 0.5)],
+)
+def test_the_leagues_tie_break_or_decider_settles_the_title(league, season, title):
+    club_odds, _ = season_odds(season_state(league, season, LAST_DAY), certain(1, 0))
+    assert club_odds["B"].chances[Band.TITLE] == pytest.approx(title, abs=0.03)
+
+
+def test_a_decider_not_yet_played_is_an_even_chance():
+    club_odds = settled(season_state("italy-1", 2023, f"{LAST_DAY} BC 1-0")).club_odds
+    assert [each.chances[Band.TITLE] for each in club_odds] == [0.5, 0.5, 0]
+
+
+def test_only_what_the_points_make_certain_is_0_or_1():
+    club_odds, _ = season_odds(season_state("england-1", 2023, LAST_DAY), certain(0, 1))
+    assert 0 < club_odds["B"].chances[Band.TITLE] < 0.001
+    assert 0.999 < club_odds["A"].chances[Band.TITLE] < 1
+    assert club_odds["C"].chances[Band.TITLE] == 0 and club_odds["C"].positions == [0, 0, 1]
+
+
+def test_positions_add_up_for_each_club_and_each_place():
+    season = unplayed("germany-1", 18)
+    chances = np.array([each.positions for each in summarise(season, *play_out(season, poisson(1.5, 1.2))).club_odds])
+    assert np.allclose(chances.sum(axis=0), 1) and np.allclose(chances.sum(axis=1), 1) and (chances > 0).all()
+
+
+def test_stakes_are_the_chances_given_each_result():
+    season = season_state("spain-1", 2023, LAST_DAY)
+    last = Match(99, "spain-1", 2023, dt.date(2024, 5, 1), ord("B"), ord("C"))
+    grid = poisson(1.6, 1.1)
+    _, stakes = season_odds(replace(season, matches=[*season.matches, last]), grid, [99])
+    (title,) = [stake for stake in stakes if (stake.club, stake.band) == (ord("B"), Band.TITLE)]
+    assert title.chance == pytest.approx(np.tril(grid, -1).sum(), abs=0.03)
+    assert 0.999 < title.if_win < 1 and title.if_draw == title.if_loss == 0
+
+
+def test_scotlands_split_is_simulated():
+    season = unplayed("scotland-1", 12)
+    assert set(play_out(season, certain(0, 0))[1].points.ravel()) == {38}
+    runs = play_out(season, poisson(1.4, 1.2))[1]
+    by_place = np.take_along_axis(runs.points, np.argsort(runs.places), axis=1)
+    steps = np.diff(by_place, axis=1)
+    assert (steps[:, 5] > 0).any(), "seventh sometimes has more points than sixth"
+    assert (np.delete(steps, 5, axis=1) <= 0).all()

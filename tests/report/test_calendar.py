@@ -1,0 +1,63 @@
+"""The calendars that readers subscribe to."""
+
+import datetime as dt
+
+import icalendar
+
+from matchweek.report.calendar import calendar
+from tests import world
+from tests.published import FRIDAY, SEASONS, Publisher
+from tests.world import FIXTURES_PATH
+
+SATURDAY = FRIDAY + dt.timedelta(days=1)
+
+
+def events(program):
+    return icalendar.Calendar.from_ical(program.files()["fixtures.ics"]).walk("VEVENT")
+
+
+def uids(program):
+    return {event["UID"] for event in events(program)}
+
+
+def test_uids_are_the_same_in_a_home_with_other_ids_and_names(published, tmp_path, server):
+    other = Publisher(tmp_path / "other", server)
+    other.configure(first_season=2023)
+    other.move_to(FRIDAY).refresh()
+    other("clubs", "rename", "Alderby", "The Alders")
+    other("report")
+    latest = "SELECT max(match_id) FROM matches"
+    assert other.sql(latest) != published.sql(latest)
+    assert uids(other) == uids(published) and len(uids(other)) == 20
+
+
+def test_a_match_that_subscribers_hold_under_its_id_keeps_that_uid(publisher):
+    ((match,),) = publisher.sql("SELECT min(match_id) FROM matches WHERE date = ?", str(SATURDAY))
+    before = uids(publisher)
+    publisher.sql("INSERT INTO numbered_event VALUES (?)", match)
+    publisher("report")
+    assert uids(publisher) - before == {f"england-1-2024-{match}@matchweek"} and len(uids(publisher)) == len(before)
+
+
+def test_a_postponed_or_cancelled_match_stays_as_a_cancelled_event(publisher):
+    before = uids(publisher)
+    postponed, cancelled, *others = SEASONS[2024][28:32]
+    publisher.server.files[FIXTURES_PATH] = world.fixtures_csv(others)
+    for game, status in ((postponed, "postponed"), (cancelled, "cancelled")):
+        publisher("correct", "--", game.home, game.away, status)
+    publisher("report")
+    off = [event["SUMMARY"].partition(":")[0] for event in events(publisher) if event["STATUS"] == "CANCELLED"]
+    assert sorted(off) == ["Cancelled", "Postponed"] and uids(publisher) == before
+
+
+def test_a_placeholder_date_is_tentative(published):
+    for event in events(published):
+        far_off = event.start.toordinal() > SATURDAY.toordinal()
+        assert event["STATUS"] == ("TENTATIVE" if far_off else "CONFIRMED")
+        assert event["SUMMARY"].endswith("(unconfirmed)") is far_off
+
+
+def test_an_empty_calendar_still_has_a_component(published):
+    empty = icalendar.Calendar.from_ical(calendar(published.contents(), "summer", []))
+    assert [each.name for each in empty.subcomponents] == ["VTIMEZONE"] and empty["PRODID"] and empty["VERSION"]
+    assert empty["REFRESH-INTERVAL"].params["VALUE"] == "DURATION"
