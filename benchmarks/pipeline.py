@@ -17,7 +17,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.harness import MATCHWEEK, measure, mirrored, typical
-from matchweek.football.competitions import parse_instant
+from matchweek.football.dates import parse_instant
 from matchweek.store import ratings
 from matchweek.tracker.derive.rating import catch_up
 from matchweek.tracker.ingest.importing import import_paths

@@ -8,6 +8,7 @@ import timeit
 import numpy as np
 
 from matchweek.football.rules import Regulations
+from matchweek.football.shipped import shipped_catalogue
 from matchweek.football.tables import SeasonState
 from matchweek.predictor.scorelines import scorelines
 from matchweek.predictor.season_odds import summarise
@@ -15,7 +16,7 @@ from matchweek.predictor.simulation import simulate
 
 
 def seconds(league):
-    season_state = SeasonState(league, 2025, Regulations().rules(league, 2025), list(range(20)), [])
+    season_state = SeasonState(league, 2025, Regulations(shipped_catalogue()).rules(league, 2025), list(range(20)), [])
     ties = season_state.remaining()
     lead = np.array([(tie.away - tie.home) / 12 + 0.4 for tie in ties])
     home = 0.75 / (1 + np.exp(-lead))

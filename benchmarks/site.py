@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from benchmarks.harness import MATCHWEEK, measure
-from matchweek.football.competitions import parse_instant
+from matchweek.football.dates import parse_instant
 from matchweek.tracker.publish import mailing, publishing
 from matchweek.tracker.runtime.home import Home
 

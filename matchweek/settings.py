@@ -170,6 +170,18 @@ class EmailSettings(Section):
         return self
 
 
+class PhaseSettings(Section):
+    kind: Literal["round_robin", "groups"]
+    legs: int | None = Field(default=None, ge=1, le=6)
+    sizes: tuple[Annotated[int, Field(ge=1, le=40)], ...] = Field(default=(), max_length=10)
+
+
+def _in_order(phases: list[PhaseSettings]) -> list[PhaseSettings]:
+    if [phase.kind for phase in phases] not in (["round_robin"], ["round_robin", "groups"]) or phases[0].sizes:
+        raise ValueError("give a round_robin, and after it at most one phase of groups, which alone has sizes")
+    return phases
+
+
 class RuleChange(Section):
     """Rules that hold from one season to another. What is left out stays as it was."""
 
@@ -177,6 +189,8 @@ class RuleChange(Section):
     since: Season = 1888
     until: Season = 2200
     clubs: int | None = Field(default=None, ge=2, le=40)
+    phases: Annotated[list[PhaseSettings], AfterValidator(_in_order)] = []
+    # Two short ways to change one phase: the first one's legs, and what follows it.
     legs: int | None = Field(default=None, ge=1, le=6)
     format: Format | None = None
     win_points: int | None = Field(default=None, ge=1, le=10)

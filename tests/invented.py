@@ -12,6 +12,7 @@ from matchweek.predictor.features import Examples
 from matchweek.ratings.arrays import MatchTable
 from matchweek.ratings.pool import Pool, club_ratings
 from matchweek.sources.invented import round_robin
+from tests.shipped import REGULATIONS
 
 OPENING = dt.date(2020, 9, 5)
 GOALS = np.arange(13)
@@ -79,7 +80,7 @@ def play(pool, matches):
 
 def fold(matches, pool=None):
     """The matches rated, in date order."""
-    return play(pool or Pool(), sorted(matches, key=lambda match: match.date))
+    return play(pool or Pool(REGULATIONS), sorted(matches, key=lambda match: match.date))
 
 
 def examples(matches):

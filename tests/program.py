@@ -89,7 +89,7 @@ class Program:
         home = self.opened()
         provider = next(each for each in PROVIDERS if each.source is source)
         seasons = {league.id: range(home.settings.first_season, 2030) for league in home.fetched}
-        wanted = provider.wanted(home.fetched, seasons, home.today())
+        wanted = provider.wanted(home.catalogue, home.fetched, seasons, home.today())
         file = next(each for each in wanted if each.path == path.partition("/")[2])
         with home.write_lock():
             prepare(home)

@@ -7,11 +7,11 @@ import pytest
 import typer
 
 from matchweek.cli.main import app
-from matchweek.football.competitions import catalogue
 from matchweek.settings import load_settings, setting_names
 from matchweek.store.views import VIEW_NAMES
 from matchweek.tracker.api import Matchweek
 from tests import world
+from tests.shipped import CATALOGUE
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
@@ -55,7 +55,7 @@ def test_every_setting_is_documented():
 
 def test_every_country_and_api_method_is_documented():
     assert [
-        each.id for each in catalogue().values() if not each.invented and f"`{each.country}-1`" not in page("leagues")
+        each.id for each in CATALOGUE.values() if not each.invented and f"`{each.country}-1`" not in page("leagues")
     ] == []
     assert [name for name in vars(Matchweek) if not name.startswith("_") and f"`{name}(" not in page("api")] == []
 

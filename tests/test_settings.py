@@ -5,8 +5,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from matchweek.errors import UsageError
-from matchweek.football.competitions import find_league, parse_season
+from matchweek.football.dates import parse_season
 from matchweek.settings import ReportSettings, load_settings
+from tests.shipped import CATALOGUE
 
 
 @pytest.fixture
@@ -91,7 +92,7 @@ def test_each_week_has_one_issue_across_clock_changes(now, latest, following):
 
 @pytest.mark.parametrize("name", ["england-1", "E0", "pl", "premier league", "en.1"])
 def test_a_league_by_any_name(name):
-    assert find_league(name).id == "england-1"
+    assert CATALOGUE.find(name).id == "england-1"
 
 
 def test_a_season_in_any_form():

@@ -7,7 +7,7 @@ import typer
 
 from matchweek.cli.options import Format, FormatOption, LeagueOption, LeaguesOption, SeasonOption, home_of
 from matchweek.cli.output import show
-from matchweek.football.competitions import parse_day
+from matchweek.football.dates import parse_day
 from matchweek.tracker.runtime.logs import printable
 
 app = typer.Typer()

@@ -13,7 +13,6 @@ import typer
 from matchweek.cli.options import Format, FormatOption, LeagueOption, LeaguesOption, home_of
 from matchweek.cli.output import show
 from matchweek.errors import UsageError
-from matchweek.football.competitions import catalogue, find_league
 from matchweek.sources.dates import DateOrder
 from matchweek.tracker.runtime.logs import printable
 
@@ -76,8 +75,9 @@ def import_(
 
     home = home_of(context)
     options = ReadOptions(
+        home.catalogue,
         home.today(),
-        find_league(league) if league else None,
+        home.catalogue.find(league) if league else None,
         order=dates,
         columns=parse_columns(columns or ()),
         zone=timezone,
@@ -93,7 +93,11 @@ def import_(
             print(f"{label}: {printable(line)}", file=sys.stderr)
     if imported.ids:
         for describe in (*([_preview] if dry_run else []), _new_spellings, _overruled, _revised):
-            lines = [f"{_season(changes)}: {line}." for changes in imported.changes for line in describe(changes)]
+            lines = [
+                f"{changes.league} {home.catalogue[changes.league].season_label(changes.season)}: {line}."
+                for changes in imported.changes
+                for line in describe(changes)
+            ]
             for line in _limited(lines, len(lines)):
                 print(printable(line))
         print(_summary(imported, dry_run=dry_run))
@@ -102,10 +106,6 @@ def import_(
 
 def _limited(lines: Sequence[str], total: int) -> list[str]:
     return [*lines[:LINES_SHOWN], *([f"and {total - LINES_SHOWN:,} more"] if total > LINES_SHOWN else [])]
-
-
-def _season(changes: "Changes") -> str:
-    return f"{changes.league} {catalogue()[changes.league].season_label(changes.season)}"
 
 
 def _preview(changes: "Changes") -> Iterator[str]:

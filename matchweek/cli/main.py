@@ -13,7 +13,7 @@ import typer
 
 from matchweek.cli import data, importing, papers, queries, report, running, scores, seasons, squads
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.football.competitions import parse_instant
+from matchweek.football.dates import parse_instant
 from matchweek.tracker.runtime.logs import printable, start_logging
 from matchweek.tracker.runtime.process import set_up_process
 

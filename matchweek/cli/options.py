@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from matchweek.football.competitions import catalogue, parse_day, parse_season
+from matchweek.football.dates import parse_day, parse_season
+from matchweek.football.shipped import shipped_catalogue
 
 if TYPE_CHECKING:
     from matchweek.tracker.runtime.home import Home
@@ -26,7 +27,7 @@ def home_of(context: typer.Context) -> "Home":
 
 
 def _league_ids() -> list[str]:
-    return [league.id for league in catalogue().values() if not league.invented]
+    return [league.id for league in shipped_catalogue().values() if not league.invented]
 
 
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="CSV and JSON have every column.")]

@@ -9,7 +9,7 @@ import typer
 
 from matchweek.cli.options import LeaguesOption, home_of
 from matchweek.errors import UsageError
-from matchweek.football.competitions import parse_season
+from matchweek.football.dates import parse_season
 
 if TYPE_CHECKING:
     from matchweek.papers.findings import Findings, FindingsSection

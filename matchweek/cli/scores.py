@@ -10,7 +10,7 @@ import typer
 from matchweek.cli.options import Format, FormatOption, LeaguesOption, home_of
 from matchweek.cli.output import show
 from matchweek.errors import UsageError
-from matchweek.football.competitions import parse_season
+from matchweek.football.dates import parse_season
 from matchweek.predictor.forecast import Level
 from matchweek.report.rows import Rows
 

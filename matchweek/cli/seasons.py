@@ -7,7 +7,7 @@ import typer
 from matchweek.cli.options import Format, FormatOption, LeaguesOption, OnOption, SeasonOption, home_of
 from matchweek.cli.output import show
 from matchweek.errors import UsageError
-from matchweek.football.competitions import parse_season
+from matchweek.football.dates import parse_season
 from matchweek.report.rows import Rows
 
 app = typer.Typer()

@@ -110,6 +110,7 @@ class Changes:
 
     league: str
     season: int
+    is_first: bool = False  # nothing of the season was stored
     results: int = 0  # new ones
     fixtures: int = 0  # new ones
     details: int = 0  # matches whose kick-off, statistics or odds change, and fixtures that move
@@ -125,7 +126,7 @@ class Changes:
 def first_changes(listing: Listing, claims: Sequence[Claim]) -> Changes:
     """The changes to a season of which nothing is stored."""
     results = sum(claim.has_result for claim in claims)
-    return Changes(listing.league, listing.season, results, len(claims) - results)
+    return Changes(listing.league, listing.season, is_first=True, results=results, fixtures=len(claims) - results)
 
 
 def changes_in(trial: ImportTrial, stored_names: set[str]) -> Changes:

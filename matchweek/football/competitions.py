@@ -1,65 +1,58 @@
-"""The league catalogue: which leagues exist, what the sources call them, and their calendars."""
+"""A competition as a record, and the catalogue of those that a home knows."""
 
 import datetime as dt
 import difflib
-import re
-import tomllib
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from importlib.resources import files
-from typing import Any
+from enum import StrEnum
+from functools import cached_property, lru_cache
 from zoneinfo import ZoneInfo
 
 from matchweek.decoding import WESTERN_CODE_PAGE
 from matchweek.errors import UsageError
+from matchweek.football.dates import YEARS
 from matchweek.football.names import name_key
 from matchweek.football.records import MATCH_LENGTH, Match
 
-# Wide enough for any football, and narrow enough that no date arithmetic overflows.
-YEARS = range(1888, 2200)
+
+class CompetitionKind(StrEnum):
+    LEAGUE = "league"
+    CUP = "cup"
 
 
-@dataclass(frozen=True, eq=False)  # the catalogue makes each one once
+@dataclass(frozen=True, eq=False)  # a catalogue has each one once
 class Competition:
+    """A league or a cup. Its id is only a label: nothing is read out of it."""
+
     id: str
     name: str
+    country: str  # the leagues of one country share their clubs and their ratings
     country_name: str
     timezone: str
-    football_data_uk: str  # the division's code, or the country's for an extra league
-    since: int  # the first season that football-data.co.uk has
-    extra: bool = False  # one of football-data.co.uk's leagues with all seasons in one file
+    kind: CompetitionKind = CompetitionKind.LEAGUE
+    tier: int = 1  # of a league, from the top
     code_page: str = WESTERN_CODE_PAGE  # in which Windows saves its clubs' names
-    calendar_year: bool = False
+    calendar_year: bool = False  # its seasons run from spring to autumn
+    late_finish: dict[str, dt.date] = field(default_factory=dict)  # the last day of seasons that ran past June
     invented: bool = False  # exists only in the demo
-    late_finish: dict[str, dt.date] = field(default_factory=dict)  # seasons that ran past June
+    also: list[str] = field(default_factory=list)  # other names
+    # What each source calls it; None where the source lacks it.
+    football_data_uk: str | None = None  # the division's code, or the country's for an extra league
     openfootball: str | None = None
     football_data_org: str | None = None
-    also: list[str] = field(default_factory=list)
+    since: int = YEARS.start  # the first season that football-data.co.uk has
+    extra: bool = False  # one of football-data.co.uk's leagues with all seasons in one file
 
-    @property
-    def country(self) -> str:
-        return country_of(self.id)
-
-    @property
-    def tier(self) -> int:
-        return tier_of(self.id)
-
-    @property
+    @cached_property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 
-    @property
-    def neighbours(self) -> list["Competition"]:
-        """The tiers that its new clubs come from."""
-        return [
-            each for each in catalogue().values() if each.country == self.country and abs(each.tier - self.tier) == 1
-        ]
-
     def day(self, instant: dt.datetime) -> dt.date:
+        """The date on the competition's own clock."""
         return instant.astimezone(self.zone).date()
 
     def start_of(self, day: dt.date) -> dt.datetime:
-        return dt.datetime.combine(day, dt.time(), self.zone).astimezone(dt.UTC)
+        return _midnight(day, self.zone)
 
     def end_of(self, day: dt.date) -> dt.datetime:
         return self.start_of(day + dt.timedelta(days=1)) - dt.timedelta(microseconds=1)
@@ -69,6 +62,7 @@ class Competition:
         return self.late_finish.get(str(season), usual)
 
     def season_of(self, day: dt.date) -> int:
+        """The starting year of the season that a day belongs to. The summer counts towards the new one."""
         season = day.year if self.calendar_year else day.year - 1
         return season if day <= self.last_day(season) else season + 1
 
@@ -83,95 +77,68 @@ class Competition:
     def season_label(self, season: int) -> str:
         return str(season) if self.calendar_year else f"{season}/{(season + 1) % 100:02}"
 
+    def result_known_at(self, match: Match) -> dt.datetime:
+        """The earliest moment at which a match's result can be known. One ending after midnight counts on its day."""
+        if match.kickoff is None:
+            return self.start_of(match.date)
+        return min(match.kickoff + MATCH_LENGTH, self.end_of(match.date))
 
-def country_of(league: str) -> str:
-    return league.rpartition("-")[0]
+    def forecast_deadline(self, match: Match) -> dt.datetime:
+        """Kick-off, or the start of the day where kick-off is unknown. A forecast counts only if made before it."""
+        return match.kickoff or self.start_of(match.date)
 
-
-def tier_of(league: str) -> int:
-    return int(league.rpartition("-")[2])
-
-
-def shipped(name: str) -> dict[str, Any]:
-    """One of the TOML files that come with the package."""
-    return tomllib.loads(files("matchweek.football").joinpath("data", name).read_text(encoding="utf-8"))
-
-
-@cache
-def catalogue() -> dict[str, Competition]:
-    """Every league by its id, in the order in which they are shown."""
-    leagues = {}
-    for country, entry in shipped("leagues.toml").items():
-        for tier, division in enumerate(entry.pop("tiers"), start=1):
-            leagues[f"{country}-{tier}"] = Competition(id=f"{country}-{tier}", **entry, **division)
-    return leagues
+    def as_of(self, match: Match, now: dt.datetime) -> Match:
+        """The match, with its result hidden if the clock has not reached it."""
+        return match.unplayed() if match.has_result and self.result_known_at(match) > now else match
 
 
-@cache
-def _by_spelling() -> dict[str, Competition]:
-    spellings: dict[str, Competition] = {}
-    for league in catalogue().values():
-        codes = (league.football_data_uk, league.openfootball, league.football_data_org)
-        for spelling in (league.id, league.name, f"{league.country_name} {league.name}", *codes, *league.also):
-            if spelling:
-                spellings.setdefault(name_key(spelling), league)
-    return spellings
+@lru_cache(maxsize=1024)  # a season's matches share a hundred days
+def _midnight(day: dt.date, zone: ZoneInfo) -> dt.datetime:
+    return dt.datetime.combine(day, dt.time(), zone).astimezone(dt.UTC)
 
 
-def known_league(text: str) -> Competition | None:
-    return _by_spelling().get(name_key(text))
+class Catalogue(Mapping[str, Competition]):
+    """Competitions by id, in the order in which they are shown."""
 
+    def __init__(self, competitions: Iterable[Competition]) -> None:
+        self._by_id = {each.id: each for each in competitions}
+        self._by_name: dict[str, Competition] = {}
+        for each in self._by_id.values():
+            codes = (each.football_data_uk, each.openfootball, each.football_data_org)
+            for name in filter(None, (each.id, each.name, f"{each.country_name} {each.name}", *codes, *each.also)):
+                self._by_name.setdefault(name_key(name), each)
 
-def find_league(text: str) -> Competition:
-    """The league with this id, name or source code."""
-    if league := known_league(text):
-        return league
-    close = difflib.get_close_matches(name_key(text), _by_spelling(), n=3)
-    hint = " or ".join(dict.fromkeys(_by_spelling()[spelling].id for spelling in close))
-    real = ", ".join(league.id for league in catalogue().values() if not league.invented)
-    advice = f"Did you mean {hint}?" if hint else f"The leagues are {real}."
-    raise UsageError(f"unknown league {text!r}. {advice}")
+    def __getitem__(self, competition: str) -> Competition:
+        return self._by_id[competition]
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_id)
 
-def parse_season(text: str) -> int:
-    """The starting year of a season written as 2025, 2025-26, 2025/26 or 2025/2026."""
-    found = re.fullmatch(r"((?:18|19|20|21)\d\d)(?:\s*[-/–]\s*(\d\d|\d{4}))?", text.strip())
-    if not found or (found[2] and not str(int(found[1]) + 1).endswith(found[2])):
-        raise UsageError(f"{text!r} is not a season; write it as 2025, 2025-26 or 2025/26")
-    return int(found[1])
+    def __len__(self) -> int:
+        return len(self._by_id)
 
+    def named(self, text: str) -> Competition | None:
+        """The competition with this id, name or source code, if there is one."""
+        return self._by_name.get(name_key(text))
 
-def parse_day(text: str) -> dt.date:
-    try:
-        if (day := dt.date.fromisoformat(text.strip())).year in YEARS:
-            return day
-    except ValueError:
-        pass
-    raise UsageError(f"{text!r} is not a date; write it as 2026-02-12")
+    def find(self, text: str) -> Competition:
+        """The competition that a user means. An unknown one is an error with suggestions."""
+        if found := self.named(text):
+            return found
+        close = difflib.get_close_matches(name_key(text), self._by_name, n=3)
+        hint = " or ".join(dict.fromkeys(self._by_name[name].id for name in close))
+        real = ", ".join(each.id for each in self.values() if not each.invented)
+        advice = f"Did you mean {hint}?" if hint else f"The leagues are {real}."
+        raise UsageError(f"unknown league {text!r}. {advice}")
 
+    def leagues_of(self, country: str) -> list[str]:
+        """The ids of a country's leagues, without its cups."""
+        return [each.id for each in self.values() if each.country == country and each.kind is CompetitionKind.LEAGUE]
 
-def parse_instant(text: str) -> dt.datetime:
-    try:
-        if (instant := dt.datetime.fromisoformat(text.strip())).year in YEARS:
-            return instant.replace(tzinfo=instant.tzinfo or dt.UTC)
-    except ValueError:
-        pass
-    raise UsageError(f"{text!r} is not an instant; write it as 2026-02-12T19:30:00Z")
+    def league_at(self, country: str, tier: int) -> Competition | None:
+        return next((self[each] for each in self.leagues_of(country) if self[each].tier == tier), None)
 
-
-def result_known_at(match: Match) -> dt.datetime:
-    """The earliest moment at which a match's result can be known. One that ends after midnight counts on its day."""
-    league = catalogue()[match.league]
-    if match.kickoff is None:
-        return league.start_of(match.date)
-    return min(match.kickoff + MATCH_LENGTH, league.end_of(match.date))
-
-
-def forecast_deadline(match: Match) -> dt.datetime:
-    """Kick-off, or the start of the day where kick-off is unknown: a forecast counts only if made before it."""
-    return match.kickoff or catalogue()[match.league].start_of(match.date)
-
-
-def as_of(match: Match, now: dt.datetime) -> Match:
-    """A match with its result hidden if the clock has not reached it."""
-    return match.unplayed() if match.has_result and result_known_at(match) > now else match
+    def neighbours(self, league: Competition) -> list[Competition]:
+        """The tiers just above and below a league, from which its new clubs come. A cup has none."""
+        steps = (-1, 1) if league.kind is CompetitionKind.LEAGUE else ()
+        return [each for step in steps if (each := self.league_at(league.country, league.tier + step))]

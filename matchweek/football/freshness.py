@@ -193,17 +193,19 @@ class _Play:
     @cached_property
     def finished(self) -> bool:
         data = self._data
-        lacking = max(1, data.rules.table_matches(self.clubs)) - sum(match.has_result for match in self._regular)
+        results = sum(match.has_result for match in self._regular)
         if self._today > data.league.last_day(data.season):
-            if data.rules.curtailed or lacking <= sum(match.status is Status.CANCELLED for match in self._regular):
+            cancelled = sum(match.status is Status.CANCELLED for match in self._regular)
+            if data.rules.curtailed or data.rules.is_played_out(self.clubs, results + cancelled, closed=False):
                 return True
-        elif data.rules.format == "groups" and self._latest:
+        elif not data.rules.phases.are_known and self._latest:
             # How many matches the groups have is not known, so the time of year has to tell.
             last = max(match.date for match in data.matches if match.has_result)
             ends = [days[-1] + years * YEAR for years, days in enumerate(data.earlier, start=1) if days]
             early = last < min(ends, default=last) - CALENDAR_DRIFT
-            return lacking <= 0 and not early and self._today - last > COMING_WEEK
-        return lacking <= 0 or (self._idle and lacking < self._half_round)  # some lack a match or two for good
+            regular_is_over = data.rules.is_played_out(self.clubs, results, closed=False)
+            return regular_is_over and not early and self._today - last > COMING_WEEK
+        return data.rules.is_played_out(self.clubs, results, closed=self._idle)
 
     @cached_property
     def suspended(self) -> bool:

@@ -7,7 +7,6 @@ from itertools import combinations
 from types import MappingProxyType
 from typing import NamedTuple
 
-from matchweek.football.competitions import tier_of
 from matchweek.football.names import alike, name_key, same_words
 from matchweek.football.records import Claim, Listing, SeasonClaims, Source
 from matchweek.football.register import Register, Role, Roster, RosterEntry
@@ -159,7 +158,8 @@ class _Linker:
         pairs = [
             (first, second)
             for first, second in combinations(self.sides.all(), 2)
-            if (trust_one_listing or not first.appearances.keys() & second.appearances.keys())
+            if not self.sides.have_met(first, second)
+            and (trust_one_listing or not first.appearances.keys() & second.appearances.keys())
             and not self.register.apart(first.keys[0], second.keys[0])
             and any(similar(ours, theirs) for ours in first.keys for theirs in second.keys)
             and self.sides.fit(first, second)
@@ -201,10 +201,10 @@ class _Linker:
     def _expected(self, last_season: Sequence[Roster], members: Sequence[Side]) -> list[RosterEntry]:
         """Clubs that last season's tables could have sent to this league, and that are not in it."""
         present = {self.register.club(key) for side in members for key in side.keys}
-        expected = []
+        expected, catalogue = [], self.regulations.catalogue
         for roster in last_season:
             rules, table = self.regulations.rules(roster.league, roster.season), roster.having(Role.MEMBER)
-            step = tier_of(self.league) - tier_of(roster.league)
+            step = catalogue[self.league].tier - catalogue[roster.league].tier
             if step == 0:
                 expected += table[rules.promotion : rules.clubs - rules.relegation]
             elif step == 1:

@@ -69,26 +69,30 @@ def sort_into_meetings(
 ) -> tuple[list[Meeting], list[SourcedClaim]]:
     """The season's meetings, and the claims left out because their listing also has the match the other way round."""
     ages = {listing: age for age, listing in enumerate(reversed(list(claims)))}
-    pairs: dict[tuple[int, int], dict[Listing, list[SourcedClaim]]] = defaultdict(dict)
+    pairs: dict[tuple[int, int], list[list[SourcedClaim]]] = defaultdict(list)  # a list for each listing
     # Whole-season lists lay the meetings out; fixture lists and corrections then find their place among them.
     for listing in sorted(claims, key=lambda each: (each.source is Source.USER, each.rolling, each.rank, ages[each])):
-        age = ages[listing]
+        age, of_listing = ages[listing], defaultdict(list)
         for claim in claims[listing]:
             home, away = clubs.get(name_key(claim.home)), clubs.get(name_key(claim.away))
             if home is not None and away is not None and home != away:
-                pair = (home, away) if home < away else (away, home)
-                pairs[pair].setdefault(listing, []).append(SourcedClaim(listing, claim, home, away, age))
+                of_listing[(home, away) if home < away else (away, home)].append(
+                    SourcedClaim(listing, claim, home, away, age)
+                )
+        for pair, said in of_listing.items():
+            pairs[pair].append(said)
 
     meetings: list[Meeting] = []
     doubled: list[SourcedClaim] = []
     for listed in pairs.values():
         of_pair: list[Meeting] = []
-        for listing, said in listed.items():
+        for said in listed:
+            source = said[0].listing.source
             if twice := _listed_both_ways(said):
                 said = [each for each in said if each not in twice]
                 doubled += [each for each in twice if not _is_mended(each, listed)]
             of_pair += [[each] for each in _place(said, of_pair, rules) if not _is_mended(each, listed)]
-            if listing.source in PROVISIONAL:
+            if source in PROVISIONAL:
                 for meeting in of_pair:
                     _drop_unconfirmed(meeting, coverage)
         meetings += of_pair if len(listed) == 1 else _with_grounds_agreed(of_pair, rules)
@@ -111,12 +115,12 @@ def _listed_both_ways(said: Sequence[SourcedClaim]) -> list[SourcedClaim]:
     return repeats
 
 
-def _is_mended(spare: SourcedClaim, listed: Mapping[Listing, Sequence[SourcedClaim]]) -> bool:
+def _is_mended(spare: SourcedClaim, listed: Sequence[Sequence[SourcedClaim]]) -> bool:
     """Whether a claim that joins no meeting is a second row for a match that its source has since listed once."""
     return len(listed) > 1 and any(
         later.age < spare.age and abs((later.claim.date - spare.claim.date).days) <= _window(later, spare)
-        for listing, said in listed.items()
-        if listing.rank == spare.listing.rank
+        for said in listed
+        if said[0].listing.rank == spare.listing.rank
         for later in said
     )
 

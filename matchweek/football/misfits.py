@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from matchweek.football.changes import Account, ImportTrial, same_score
-from matchweek.football.competitions import catalogue, country_of
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.names import alike, name_key
 from matchweek.football.records import PROVISIONAL, Claim, Listing, Match, Source, Stage
 from matchweek.football.register import Register, Role, Roster
@@ -36,7 +36,8 @@ class Misfit(NamedTuple):
 class Whereabouts:
     """The name keys that each league season has."""
 
-    def __init__(self, rosters: Iterable[Roster]) -> None:
+    def __init__(self, catalogue: Catalogue, rosters: Iterable[Roster]) -> None:
+        self.catalogue = catalogue
         self._names: dict[tuple[str, int], set[str]] = defaultdict(set)
         self._seasons: dict[str, set[tuple[str, int]]] = defaultdict(set)
         for roster in rosters:
@@ -60,8 +61,8 @@ def _some(examples: Sequence[str]) -> str:
     return ", ".join(examples[:EXAMPLES]) + (f" and {more} more" if more > 0 else "")
 
 
-def _season(listing: Listing) -> str:
-    return f"{listing.league} {catalogue()[listing.league].season_label(listing.season)}"
+def _season(league: Competition, season: int) -> str:
+    return f"{league.id} {league.season_label(season)}"
 
 
 def wrong_clubs(
@@ -77,6 +78,7 @@ def wrong_clubs(
         return None  # whatever it calls the clubs, these are the season's matches
     spelt = {name_key(name): name for claim in claims for name in (claim.home, claim.away)}
     league, season = listing.league, listing.season
+    title = _season(known.catalogue[league], season)
     is_full = trial is not None and any(len(names_in(listed)) >= rules.clubs for listed in trial.stored.values())
     expected = known.names(league, season) if is_full else known.names(league, season - 1, season, season + 1)
     clubs = set(map(aliases.club, expected))
@@ -92,14 +94,14 @@ def wrong_clubs(
     taken_for_members = {name for name in strangers if trial and _joins_stored_club(name, trial, expected)}
     for other, names in _by_other_league(strangers, listing, known).items():
         if len(names) > len(spelt) / 2 or taken_for_members.intersection(names):
-            return evidence(names, f"play in {other}, not in {_season(listing)}")
+            return evidence(names, f"play in {other}, not in {title}")
     if is_full and len(strangers) > len(spelt) / 2:
-        return evidence(strangers, f"are not in {_season(listing)}")
+        return evidence(strangers, f"are not in {title}")
     # With no list of this season's clubs, a few newcomers may have been promoted or relegated.
     if len(strangers) > max(NEW_LEAGUE_SHARE * len(spelt), rules.clubs / 2):
         if len(expected) >= rules.clubs:
             return evidence(strangers, f"are not in {league} in that season or the ones beside it")
-        for tier in catalogue()[league].neighbours:
+        for tier in known.catalogue.neighbours(known.catalogue[league]):
             names = sorted(known.names(tier.id, season - 1, season + 1).intersection(strangers))
             if len(names) > max(len(spelt), rules.clubs) / 2:
                 return evidence(names, f"play in {tier.id} a season earlier or later, which is too many to have moved")
@@ -112,11 +114,11 @@ def _joins_stored_club(name: str, trial: ImportTrial, stored: set[str]) -> bool:
 
 def _by_other_league(names: Sequence[str], listing: Listing, known: Whereabouts) -> dict[str, list[str]]:
     """The names known in another tier in this season, or only in another country, by league. The fullest is first."""
-    country = country_of(listing.league)
+    country = known.catalogue[listing.league].country
     found = defaultdict(list)
     for name in names:
         seasons = known.seasons(name)
-        if at_home := {each for each in seasons if country_of(each[0]) == country}:
+        if at_home := {each for each in seasons if known.catalogue[each[0]].country == country}:
             seasons = {(league, season) for league, season in at_home if season == listing.season}
         if seasons:
             found[min(seasons, key=lambda each: (abs(each[1] - listing.season), each))[0]].append(name)
@@ -125,10 +127,10 @@ def _by_other_league(names: Sequence[str], listing: Listing, known: Whereabouts)
 
 
 def too_many_clubs(
-    listing: Listing, claims: Sequence[Claim], rules: Rules, roster: Roster, earlier: Roster | None
+    league: Competition, listing: Listing, claims: Sequence[Claim], rules: Rules, roster: Roster, earlier: Roster | None
 ) -> Misfit | None:
     """The evidence that a list gives a league more clubs than it has, and than its `earlier` roster had."""
-    if listing.season < catalogue()[listing.league].since:  # the catalogue's sizes go no further back
+    if listing.season < league.since:  # the catalogue's sizes go no further back
         return None
     # A held name in a fixture list does no harm, and often is one club's new spelling.
     with_results = names_in(claim for claim in claims if claim.has_result and listing.source not in PROVISIONAL)
@@ -140,7 +142,10 @@ def too_many_clubs(
         return None
     new = [entry.spellings[0] for entry in (*held, *members) if known.isdisjoint(map(name_key, entry.spellings))]
     named = f"; new to it are {_some(new)}" if known and new else ""
-    return Misfit(Cause.TOO_MANY_CLUBS, f"{_season(listing)} would have {count} clubs instead of {rules.clubs}{named}")
+    return Misfit(
+        Cause.TOO_MANY_CLUBS,
+        f"{_season(league, listing.season)} would have {count} clubs instead of {rules.clubs}{named}",
+    )
 
 
 def _agreement(trial: ImportTrial) -> int:
@@ -151,7 +156,7 @@ def _agreement(trial: ImportTrial) -> int:
     )
 
 
-def contradictions(trial: ImportTrial) -> Misfit | None:
+def contradictions(league: Competition, trial: ImportTrial) -> Misfit | None:
     """The evidence that a list's dates or columns have been misread, from the stored results."""
     trusted = {
         (match.date, frozenset((match.home, match.away)))
@@ -174,7 +179,9 @@ def contradictions(trial: ImportTrial) -> Misfit | None:
         examples = [
             f"{trial.own_title(row)} is {Account.of(row)} but stored as {Account.of(old)}" for row, old in wrong
         ]
-        return Misfit(Cause.DATES, f"it contradicts stored results of {_season(trial.listing)}: {_some(examples)}")
+        return Misfit(
+            Cause.DATES, f"it contradicts stored results of {_season(league, trial.listing.season)}: {_some(examples)}"
+        )
     if not is_sound and (clashes := _same_day_clashes(trial, results)):
         return Misfit(Cause.DATES, f"it gives a club a second result on one day: {_some(clashes)}")
 

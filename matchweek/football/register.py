@@ -9,8 +9,8 @@ from enum import StrEnum
 from functools import cache
 from typing import Literal, NamedTuple
 
-from matchweek.football.competitions import shipped
 from matchweek.football.names import name_key, without_suffix
+from matchweek.football.shipped import shipped
 
 
 class Role(StrEnum):

@@ -130,7 +130,7 @@ def _stage(
         if match.stage is Stage.PLAYOFF or match.home in guests or match.away in guests:
             match = match._replace(stage=Stage.PLAYOFF)
         elif len(tie) >= allowed and _second_phase(match, matches[tie[-1]], fewest - regular_rounds, rules):
-            in_split = fewest < regular_rounds + rules.split_rounds(clubs) and rules.format == "split"
+            in_split = fewest < regular_rounds + rules.split_rounds(clubs) and rules.phases.split
             match = match._replace(stage=Stage.SPLIT if in_split else Stage.PLAYOFF)
         else:
             tie.append(number)
@@ -156,7 +156,7 @@ def _stage(
 
 
 def _second_phase(match: Match, previous: Match, rounds_beyond: int, rules: Rules) -> bool:
-    owed = 0 if rules.format == "round_robin" else MATCHES_OWED
+    owed = MATCHES_OWED if rules.phases.groups else 0
     return rounds_beyond >= -owed and match.date != previous.date and previous.status is not Status.POSTPONED
 
 

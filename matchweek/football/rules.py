@@ -1,22 +1,26 @@
-"""The rules of a league season: the shipped rulebook under the user's own entries."""
+"""The rules of a league season: the shipped rulebook, overridden by the user's own entries."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, TypeVar
 
-from matchweek.football.competitions import find_league, shipped
-from matchweek.settings import Award, Deduction, Format, Rulebook, Tiebreak, Verdict
+from matchweek.football.competitions import Catalogue
+from matchweek.football.phases import Groups, Phases, RoundRobin
+from matchweek.football.shipped import shipped
+from matchweek.settings import Award, Deduction, Rulebook, RuleChange, Tiebreak, Verdict
 
 Ruling = TypeVar("Ruling", Deduction, Award, Verdict)
+
+# The second phase that each value of the `format` setting stands for.
+_FORMATS = {"round_robin": None, "split": Groups(sizes=(1, 1)), "groups": Groups()}
 
 
 @dataclass(frozen=True)
 class Rules:
     clubs: int = 20
-    legs: int = 2  # how often each pair meets before any split
-    # "split": the halves then meet once more, as in Scotland. "groups": any other second phase, which is not modelled.
-    format: Format = "round_robin"
+    phases: Phases = field(default_factory=Phases)
     win_points: int = 3
     tiebreaks: tuple[Tiebreak, ...] = ("goal_difference", "goals_for")
     pair_tiebreaks: tuple[Tiebreak, ...] = ()  # where exactly two clubs are level, if that differs
@@ -28,19 +32,47 @@ class Rules:
     relegation: int = 0
     curtailed: bool = False  # stopped early, and ranked by points per game
 
-    def regular_rounds(self, clubs: int) -> int:
-        return (clubs - 1) * self.legs
-
-    def split_rounds(self, clubs: int) -> int:
-        return clubs // 2 - 1 if self.format == "split" else 0
-
-    def table_matches(self, clubs: int) -> int:
-        return (self.regular_rounds(clubs) + self.split_rounds(clubs)) * clubs // 2
+    @property
+    def legs(self) -> int:
+        """How often each pair meets in the regular phase."""
+        return self.phases.regular.legs
 
     @property
     def most_home_meetings(self) -> int:
         """How often one club can host another in a season."""
-        return (self.legs + 1) // 2 + (self.format != "round_robin")
+        return sum((phase.legs + 1) // 2 for phase in self.phases if phase)
+
+    def regular_rounds(self, clubs: int) -> int:
+        return (clubs - 1) * self.legs
+
+    def split_rounds(self, clubs: int) -> int:
+        """The most matches that a club plays after the table divides, of those that count in it."""
+        return self.phases.split.rounds(clubs) if self.phases.split else 0
+
+    def table_matches(self, clubs: int) -> int:
+        """How many matches count in the final table."""
+        return self.regular_rounds(clubs) * clubs // 2 + (self.phases.split.matches(clubs) if self.phases.split else 0)
+
+    def is_played_out(self, clubs: int, settled: int, *, closed: bool) -> bool:
+        """Whether a season with so many settled matches is finished.
+
+        `closed` says that no more will come. Some seasons then lack a match or two for good, but not half a round.
+        """
+        lacking = max(1, self.table_matches(clubs)) - settled
+        return lacking <= 0 or (closed and lacking < clubs // 4)
+
+    def changed_by(self, change: RuleChange) -> "Rules":
+        """These rules, with whatever an entry of a rulebook sets."""
+        phases = self.phases
+        if change.phases:
+            first, *later = change.phases
+            phases = Phases(RoundRobin(first.legs or 2), *(Groups(each.sizes, each.legs or 1) for each in later))
+        if change.legs:
+            phases = phases._replace(regular=RoundRobin(change.legs))
+        if change.format:
+            phases = phases._replace(groups=_FORMATS[change.format])
+        values = change.model_dump(exclude_none=True, exclude={"league", "since", "until", "phases", "legs", "format"})
+        return replace(self, phases=phases, **values)
 
 
 @cache
@@ -53,33 +85,40 @@ def _shipped() -> Rulebook:
 
 
 class Regulations:
-    """Looks up rules and rulings. The user's entries come after the shipped ones."""
+    """Looks up the rules and rulings of a catalogue's competitions. The user's entries come after the shipped ones."""
 
-    def __init__(self, own: Rulebook | None = None) -> None:
-        self.own = own or Rulebook()
-        for entries in (self.own.rules, self.own.deductions, self.own.awards, self.own.verdicts):
+    def __init__(self, catalogue: Catalogue, own: Rulebook | None = None) -> None:
+        self.catalogue = catalogue
+        self._own = own or Rulebook()
+        for entries in (self._own.rules, self._own.deductions, self._own.awards, self._own.verdicts):
             for entry in entries:
-                find_league(entry.league)
+                catalogue.find(entry.league)
+        self._changes: dict[str, list[RuleChange]] = defaultdict(list)
+        for change in (*_shipped().rules, *self._own.rules):
+            if league := catalogue.named(change.league):
+                self._changes[league.id].append(change)
+        self._rules: dict[tuple[str, int], Rules] = {}
 
     def rules(self, league: str, season: int) -> Rules:
-        rules = Rules()
-        for change in (*_shipped().rules, *self.own.rules):
-            if change.since <= season <= change.until and find_league(change.league).id == league:
-                rules = replace(rules, **change.model_dump(exclude_none=True, exclude={"league", "since", "until"}))
-        return rules
-
-    @staticmethod
-    def _of(rulings: Iterable[Ruling], league: str, season: int) -> list[Ruling]:
-        return [each for each in rulings if each.season == season and find_league(each.league).id == league]
+        if (league, season) not in self._rules:
+            rules = Rules()
+            for change in self._changes[league]:
+                if change.since <= season <= change.until:
+                    rules = rules.changed_by(change)
+            self._rules[league, season] = rules
+        return self._rules[league, season]
 
     def rulings(self, league: str, season: int) -> tuple[Rulebook, Rulebook]:
         """The shipped and the user's deductions, awards and verdicts for one season."""
+
+        def of_season(rulings: Iterable[Ruling]) -> list[Ruling]:
+            wanted = season, self.catalogue[league]
+            return [each for each in rulings if (each.season, self.catalogue.named(each.league)) == wanted]
+
         first, second = (
             Rulebook(
-                deductions=self._of(book.deductions, league, season),
-                awards=self._of(book.awards, league, season),
-                verdicts=self._of(book.verdicts, league, season),
+                deductions=of_season(book.deductions), awards=of_season(book.awards), verdicts=of_season(book.verdicts)
             )
-            for book in (_shipped(), self.own)
+            for book in (_shipped(), self._own)
         )
         return first, second

@@ -42,6 +42,7 @@ class Side:
 
     keys: list[str]
     appearances: dict[Listing, list[Appearance]] = field(default_factory=dict)
+    opponents: set[str] = field(default_factory=set)  # their name keys
     spellings: Counter[tuple[Listing, str]] = field(default_factory=Counter)
 
     @property
@@ -60,29 +61,37 @@ class Sides:
         self.listings = sorted((listing for listing in claims if claims[listing]), key=weight)
         by_key: dict[str, Side] = {}
         for listing in self.listings:
+            by_name: dict[str, list[Appearance]] = defaultdict(list)
             for claim in claims[listing]:
-                for name, opponent, at_home in ((claim.home, claim.away, True), (claim.away, claim.home, False)):
-                    side = by_key.get(name_key(name)) or by_key.setdefault(name_key(name), Side([name_key(name)]))
-                    score = claim.home_goals, claim.away_goals
-                    appearance = Appearance(claim.date.toordinal(), at_home, name_key(opponent), score, claim.playoff)
-                    side.appearances.setdefault(listing, []).append(appearance)
-                    side.spellings[listing, name] += 1
+                day, score = claim.date.toordinal(), claim.goals
+                by_name[claim.home].append(Appearance(day, True, name_key(claim.away), score, claim.playoff))
+                by_name[claim.away].append(Appearance(day, False, name_key(claim.home), score, claim.playoff))
+            for name, appearances in by_name.items():
+                side = by_key.setdefault(name_key(name), Side([name_key(name)]))
+                side.appearances.setdefault(listing, []).extend(appearances)
+                side.opponents.update([each.opponent for each in appearances])
+                side.spellings[listing, name] = len(appearances)
         self._by_key = dict(sorted(by_key.items()))
-        self._opening_day = min((each.day for side in by_key.values() for each in side.all_appearances()), default=0)
+        self._opening_day = min((claim.date.toordinal() for listed in claims.values() for claim in listed), default=0)
 
     def all(self) -> list[Side]:
         return list(dict.fromkeys(self._by_key.values()))
 
     def join(self, first: Side, second: Side) -> None:
         first.keys += second.keys
+        first.opponents |= second.opponents
         first.spellings += second.spellings
         for listing, appearances in second.appearances.items():
             first.appearances.setdefault(listing, []).extend(appearances)
         self._by_key |= dict.fromkeys(second.keys, first)
 
+    def have_met(self, first: Side, second: Side) -> bool:
+        """Whether two sides are listed against each other in this season."""
+        return not first.opponents.isdisjoint(second.keys)
+
     def distinct(self, first: Side, second: Side) -> bool:
         """Whether two sides have met, in this season or an earlier one, or the user has split them."""
-        return any(appearance.opponent in second.keys for appearance in first.all_appearances()) or any(
+        return self.have_met(first, second) or any(
             self._register.apart(ours, theirs) for ours in first.keys for theirs in second.keys
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from matchweek.football.competitions import country_of
+from matchweek.football.competitions import Catalogue
 from matchweek.football.names import alike, name_key, same_words, without_suffix
 
 # A file that names no leagues also has clubs from other continents, such as Barcelona SC and Arsenal de Sarandí.
@@ -49,7 +49,10 @@ class Directory:
     """The stored clubs, by every name that they go by."""
 
     def __init__(
-        self, spellings: Iterable[tuple[str, str, int]], choices: Mapping[str, tuple[str, str] | None]
+        self,
+        catalogue: Catalogue,
+        spellings: Iterable[tuple[str, str, int]],
+        choices: Mapping[str, tuple[str, str] | None],
     ) -> None:
         """`spellings` are country, name key and club. `choices` give a name key a country and spelling."""
         self._by_key: dict[str, dict[str, int]] = defaultdict(dict)
@@ -60,7 +63,7 @@ class Directory:
             self._keys[club].append(_undotted(key))
             for stem in _stems(key):
                 self._by_stem[stem].add(club)
-        self._choices = choices
+        self._catalogue, self._choices = catalogue, choices
 
     def club(self, country: str, name: str) -> int | None:
         return self._by_key.get(name_key(name), {}).get(country)
@@ -111,7 +114,7 @@ class Directory:
             return None
         if (choice := self._choices[name_key(label.club)]) is None:
             return Link(Evidence.CHOICE)
-        elsewhere = label.league and country_of(label.league) != choice[0]
+        elsewhere = label.league and self._catalogue[label.league].country != choice[0]
         return None if elsewhere else Link(Evidence.CHOICE, self.club(*choice))
 
     def _known(self, label: Label, everyone: Collection[int]) -> set[int]:
@@ -119,7 +122,7 @@ class Directory:
             if found := {
                 club
                 for country, club in self._by_key.get(key, {}).items()
-                if (country == country_of(label.league) if label.league else club in everyone)
+                if (country == self._catalogue[label.league].country if label.league else club in everyone)
             }:
                 return found
         return set()

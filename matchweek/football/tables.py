@@ -60,7 +60,7 @@ class RemainingMatch(NamedTuple):
 
     home: int
     away: int
-    split: bool = False  # it takes place only if both end up in the same half
+    split: bool = False  # it takes place only if both end up in the same group
     match: int | None = None  # its id, where a source lists it
 
 
@@ -106,15 +106,18 @@ class SeasonState:
         deducted = np.array([self.deducted.get(club, 0) for club in self.clubs], np.float32)
         return np.asarray(results.points(self.rules.win_points) - deducted)
 
-    def upper_half(self) -> ByClub | None:
-        """Which clubs are above the split, once it has come."""
+    def groups(self) -> ByClub | None:
+        """Each club's group, from 0 for the top one. None until the table has divided."""
         regular = [match for match in self.played if match.stage is Stage.REGULAR]
         count = len(self.clubs)
         begun = len(regular) < len(self.played) or len(regular) >= self.rules.regular_rounds(count) * count // 2
-        if self.rules.format != "split" or not begun:
-            return None
-        results = self.results(regular)
-        return np.asarray(positions(rank(results, self.rules, [self.points(results)], self._alphabet)) < count // 2)
+        return self.divided(self.results(regular), self._alphabet) if self.rules.phases.split and begun else None
+
+    def divided(self, regular: Results, lots: ByClub) -> ByClub:
+        """Each club's group after these results of the regular phase. `lots` settles what no tie-break does."""
+        assert self.rules.phases.split
+        places = positions(rank(regular, self.rules, [self.points(regular)], lots))
+        return np.asarray(np.searchsorted(self.rules.phases.split.ends(len(self.clubs)), places, side="right"))
 
     @property
     def _alphabet(self) -> ByClub:
@@ -127,7 +130,7 @@ class SeasonState:
         meetings: dict[frozenset[int], list[Match]] = {}
         for match in self.matches:
             meetings.setdefault(frozenset((match.home, match.away)), []).append(match)
-        upper = self.upper_half()
+        groups, split = self.groups(), self.rules.phases.split
         remaining = []
         for first, second in combinations(range(len(self.clubs)), 2):
             pair = self.clubs[first], self.clubs[second]
@@ -137,8 +140,8 @@ class SeasonState:
                 if not match.has_result and (match.status is not Status.CANCELLED or self.rules.curtailed):
                     remaining.append(RemainingMatch(match.home, match.away, match.stage is Stage.SPLIT, match.id))
             hosted = Counter(match.home for match in listed)
-            meets_again = self.rules.format == "split" and (upper is None or upper[0, first] == upper[0, second])
-            for leg in range(len(listed), self.rules.legs + meets_again):
+            may_share_group = groups is None or groups[0, first] == groups[0, second]
+            for leg in range(len(listed), self.rules.legs + (split.legs if split and may_share_group else 0)):
                 host, visitor = sorted(pair[:: 1 if (first + second) % 2 else -1], key=hosted.__getitem__)
                 hosted[host] += 1
                 remaining.append(RemainingMatch(host, visitor, split=leg >= self.rules.legs))
@@ -146,9 +149,9 @@ class SeasonState:
 
     def table(self) -> list[Standing]:
         results = self.results(self.played)
-        points, upper = self.points(results), self.upper_half()
+        points, groups = self.points(results), self.groups()
         merit = points / np.maximum(results.played, 1) if self.stopped else points
-        leading = [merit] if upper is None else [upper.astype(int), merit]
+        leading = [merit] if groups is None else [-groups, merit]
         order = [self.clubs[place] for place in rank(results, self.rules, leading, self._alphabet)[0].tolist()]
         ruled = iter(self.order)
         order = [next(ruled) if club in self.order else club for club in order]
@@ -157,7 +160,7 @@ class SeasonState:
         places = bands(self.rules, max(len(order), 0 if self.complete_list else self.rules.clubs))
         if self.rules.promotion:
             del places[Band.TOP4]
-        if self.rules.format == "groups":  # the second phase decides
+        if not self.rules.phases.are_known:  # the second phase decides
             places.clear()
         table = []
         for place, club in enumerate(order):

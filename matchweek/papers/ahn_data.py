@@ -57,7 +57,9 @@ def load(home: Home, *, match_day: bool = False) -> Sample:
         examples = played.where(np.array(in_paper, bool) & _have_form(played.matches))
         if not examples.matches:
             raise MatchweekError(f"no match of the five big leagues from 2008/09 to 2015/16 is stored. {ADVICE}")
-        sides = squads.in_pairs(squads.from_line_ups(session, squads.sides_of(examples.matches), match_day=match_day))
+        sides = squads.in_pairs(
+            squads.from_line_ups(session, home.catalogue, squads.sides_of(examples.matches), match_day=match_day)
+        )
     if match_day:
         refuse_leaky_coverage(both_known(sides), scoring.outcomes(examples.matches))
     return _sample(examples, sides)

@@ -70,7 +70,7 @@ def questions(home: Home, request: seasons.SeasonRequest) -> Findings:
 def players(home: Home, request: seasons.SeasonRequest) -> Findings:
     with lookup.reading(home) as session:
         played = ratings.examples(session, home.now())
-        sides = squads.for_matches(session, played.matches)
+        sides = squads.for_matches(session, home.catalogue, played.matches)
         if not both_known(sides).any():
             raise MatchweekError(
                 "no played match has player ratings for both sides. `matchweek import` reads FIFA editions, the "

@@ -9,13 +9,10 @@ from numpy.typing import NDArray
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.football.competitions import catalogue
 from matchweek.papers.findings import season_span
 from matchweek.predictor.features import Examples
 from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home
-
-COMPLETE_SHARE = 0.98  # a few matches of a season may have been awarded, and so not rated
 
 
 class SeasonRequest(NamedTuple):
@@ -32,10 +29,10 @@ class EvaluationPeriod(NamedTuple):
     played: Examples  # all that is stored, to learn from
     rows: NDArray[np.bool_]  # those to forecast
     wanted: Examples
+    leagues: Sequence[str]  # of those, in the order in which they are shown
 
     def __str__(self) -> str:
-        leagues, seasons = zip(*((match.league, match.season) for match in self.wanted.matches), strict=True)
-        names = ", ".join(league for league in catalogue() if league in leagues)
+        seasons, names = [match.season for match in self.wanted.matches], ", ".join(self.leagues)
         return f"{len(seasons):,} matches of {names}, {season_span(min(seasons), max(seasons))}"
 
 
@@ -43,7 +40,7 @@ def complete(home: Home, played: Examples) -> NDArray[np.bool_]:
     """Which matches belong to a league season that is stored to its end."""
     counts = Counter((match.league, match.season) for match in played.matches)
     rules = {key: home.regulations.rules(*key) for key in counts}
-    whole = {key for key, each in rules.items() if counts[key] >= COMPLETE_SHARE * each.table_matches(each.clubs)}
+    whole = {key for key, each in rules.items() if each.is_played_out(each.clubs, counts[key], closed=True)}
     return np.array([(match.league, match.season) in whole for match in played.matches], bool)
 
 
@@ -77,4 +74,6 @@ def choose(
         raise MatchweekError(
             f"those leagues and seasons have no {need} to measure on, with an earlier season to learn from"
         )
-    return EvaluationPeriod(played, rows, played.where(rows))
+    wanted = played.where(rows)
+    present = {match.league for match in wanted.matches}
+    return EvaluationPeriod(played, rows, wanted, [league for league in home.catalogue if league in present])

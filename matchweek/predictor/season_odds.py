@@ -12,6 +12,7 @@ from matchweek.predictor.simulation import Floats, SimulatedSeasons
 
 Reach = NDArray[np.bool_]  # [club, place]: whether the points still allow it
 BALANCING_ROUNDS = 100
+_MORE_THAN_ANY_GAP = 100_000  # in points, so that no club can reach a place in another group
 
 
 class ClubOdds(NamedTuple):
@@ -121,13 +122,13 @@ class _ReachablePlaces:
     """The places in which each club can still finish, on points alone. In doubt a place counts as reachable."""
 
     def __init__(self, season_state: SeasonState, remaining: Sequence[RemainingMatch], points: Sequence[int]) -> None:
-        rules, upper = season_state.rules, season_state.upper_half()
-        undivided = upper is None
+        rules, groups = season_state.rules, season_state.groups()
+        undivided = groups is None
         left = Counter(
             club for fixture in remaining if not (fixture.split and undivided) for club in (fixture.home, fixture.away)
         )
         self._left = np.array([left[club] for club in season_state.clubs]) + undivided * rules.split_rounds(len(points))
-        self._points = np.array(points) + (0 if upper is None else 10_000 * upper[0])
+        self._points = np.array(points) - (0 if groups is None else _MORE_THAN_ANY_GAP * groups[0])
         self._win = rules.win_points
 
     def reach(self, given: tuple[int, int, int] | None = None) -> Reach:

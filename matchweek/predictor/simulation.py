@@ -75,16 +75,16 @@ def simulate(
         for before, after in zip((known.home_goals, known.away_goals), drawn, strict=True)
     )
     lots = random.random((runs, count))
-    upper, counted = season_state.upper_half(), None
-    if rules.format == "split" and upper is None:
+    groups, counted = season_state.groups(), None
+    if rules.phases.split and groups is None:
         regular = np.array([True] * len(known.home) + [not fixture.split for fixture in remaining])
         first = Results(count, home[regular], away[regular], home_goals[:, regular], away_goals[:, regular])
-        upper = positions(rank(first, rules, [season_state.points(first)], lots)) < count // 2
-        counted = regular | (upper[:, home] == upper[:, away])
+        groups = season_state.divided(first, lots)
+        counted = regular | (groups[:, home] == groups[:, away])
 
     results = Results(count, home, away, home_goals, away_goals, counted)
     points = season_state.points(results)
-    order = rank(results, rules, [points] if upper is None else [upper.astype(int), points], lots)
+    order = rank(results, rules, [points] if groups is None else [-groups, points], lots)
     for position in (each for each in rules.deciders if 0 < each < count):
         pair = order[:, position - 1 : position + 1]
         level = np.ptp(np.take_along_axis(points, pair, axis=1), axis=1) == 0

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from matchweek.football.competitions import country_of, tier_of
+from matchweek.football.rules import Regulations
 from matchweek.ratings.arrays import Ints, MatchTable, Table, stack, take
 
 FEWEST_ROUNDS = 26  # fourteen clubs meeting twice; smaller leagues meet three or four times
@@ -36,6 +36,7 @@ class LeagueSeasons(NamedTuple):
     country: NDArray[np.object_]
     tier: Ints
     season: Ints
+    win_points: Ints
     started: Ints  # 1 once its state has been set up
     last_day: Ints  # the ordinal of the day of the league's last match, in this season or the one before; else 0
     clubs: Ints  # how many have played
@@ -117,7 +118,9 @@ class Membership(NamedTuple):
         is_before = (leagues.id == leagues.id[league]) & (leagues.season == leagues.season[league] - 1)
         return next(iter(np.flatnonzero(is_before & (leagues.clubs > 0)).tolist()), None)
 
-    def enrolled(self, matches: MatchTable, *, in_turn: bool) -> tuple["Membership", Ints, Ints]:
+    def enrolled(
+        self, matches: MatchTable, regulations: Regulations, *, in_turn: bool
+    ) -> tuple["Membership", Ints, Ints]:
         """A copy with blank rows for whatever is new in these matches, then each match's league season and members.
 
         A club's first match of a season decides its league, so a play-off against another tier or a match left over
@@ -142,9 +145,15 @@ class Membership(NamedTuple):
             member.append(row)
 
         new = list(league_rows)[len(self.leagues.id) :]
-        ids, seasons = [key[0] for key in new], [key[1] for key in new]
-        countries, tiers = [*map(country_of, ids)], [*map(tier_of, ids)]
-        new_leagues = _table(LeagueSeasons, len(new), id=ids, season=seasons, country=countries, tier=tiers)
+        new_leagues = _table(
+            LeagueSeasons,
+            len(new),
+            id=[league_id for league_id, _ in new],
+            season=[season for _, season in new],
+            country=[regulations.catalogue[league_id].country for league_id, _ in new],
+            tier=[regulations.catalogue[league_id].tier for league_id, _ in new],
+            win_points=[regulations.rules(*key).win_points for key in new],
+        )
         leagues = stack([self.leagues, new_leagues])
         clubs, joined = matches.clubs.ravel()[first_sides], league.repeat(2)[first_sides]
         members = _table(Members, len(clubs), club=[*clubs], league=[*joined], tier=[*leagues.tier[joined]])

@@ -16,8 +16,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from matchweek.fingerprints import fingerprint_of
-from matchweek.football.competitions import country_of
+from matchweek.football.competitions import Catalogue
 from matchweek.football.records import Match
+from matchweek.football.rules import Regulations
 from matchweek.ratings.arrays import Floats, Ints, MatchTable, football_years, stack, take
 from matchweek.ratings.elo import Elo
 from matchweek.ratings.form import Form
@@ -44,7 +45,7 @@ class Rated(NamedTuple):
 
 def fingerprint() -> str:
     """A hash of the rating code and its constants. Ratings stored under another are out of date."""
-    return fingerprint_of("ratings", "football/odds.py")
+    return fingerprint_of("ratings", "football/odds.py", "football/data/competitions.toml", "football/data/rules.toml")
 
 
 def club_ratings(row: Floats) -> ClubRatings:
@@ -52,18 +53,18 @@ def club_ratings(row: Floats) -> ClubRatings:
     return tuple(None if math.isnan(value) else value for value in row.tolist())
 
 
-def rows_by_country(matches: MatchTable) -> dict[str, Ints]:
+def rows_by_country(matches: MatchTable, catalogue: Catalogue) -> dict[str, Ints]:
     """The row numbers of each country's matches, in order."""
     leagues, league_of_row = np.unique(matches.league, return_inverse=True)
-    countries = np.array([country_of(league) for league in leagues.tolist()])
+    countries = np.array([catalogue[league].country for league in leagues.tolist()])
     return {each: np.flatnonzero((countries == each)[league_of_row]) for each in np.unique(countries).tolist()}
 
 
 class Pool:
     """The state of every rating system. A country's tiers share it, so a promoted club arrives with its ratings."""
 
-    def __init__(self, systems: Sequence[RatingSystem] = SYSTEMS) -> None:
-        self._systems = systems
+    def __init__(self, regulations: Regulations, systems: Sequence[RatingSystem] = SYSTEMS) -> None:
+        self._regulations, self._systems = regulations, systems
         self._membership = Membership.from_lists({}, {})
         self._states = [_blank(system, 0, 0) for system in systems]
         self._standings: dict[tuple[str, int], dict[int, Floats]] = {}  # by league season and club, once asked for
@@ -121,9 +122,9 @@ class Pool:
         return file.getvalue()
 
     @classmethod
-    def load(cls, *dumps: bytes) -> "Pool":
+    def load(cls, regulations: Regulations, *dumps: bytes) -> "Pool":
         """A pool of the countries that were dumped."""
-        pool = cls()
+        pool = cls(regulations)
         for file in map(io.BytesIO, dumps):
             pool._membership = pool._membership.joined(Membership.from_lists(*json.loads(file.readline())))
             pool._states = [stack([state, RatingState(np.load(file), np.load(file))]) for state in pool._states]
@@ -139,21 +140,21 @@ class Pool:
 
     def _only(self, leagues: NDArray[np.bool_]) -> "Pool":
         """A copy with the league seasons of a mask."""
-        part, members = Pool(self._systems), leagues[self._membership.members.league]
+        part, members = Pool(self._regulations, self._systems), leagues[self._membership.members.league]
         part._membership = self._membership.only(leagues)
         part._states = [RatingState(state.leagues[leagues], state.members[members]) for state in self._states]
         return part
 
     def _trial(self, matches: MatchTable) -> tuple["Pool", Fixtures]:
         """A copy in which each of the matches is about to be played, and their fixtures in it."""
-        trial = Pool(self._systems)
+        trial = Pool(self._regulations, self._systems)
         trial._membership, trial._states = self._membership, self._states
         return trial, trial._fixtures(matches.day, *trial._enrol(matches, in_turn=False))
 
     def _enrol(self, matches: MatchTable, *, in_turn: bool) -> tuple[Ints, Ints]:
         """Replace the state by a copy with room for what is new. Returns each match's league season and members."""
         old = self._membership
-        new, league, member = old.enrolled(matches, in_turn=in_turn)
+        new, league, member = old.enrolled(matches, self._regulations, in_turn=in_turn)
         added = len(new.leagues.id) - len(old.leagues.id), len(new.members.club) - len(old.members.club)
         self._membership = new
         self._states = [stack([state, _blank(system, *added)]) for system, state in self._parts()]
@@ -175,7 +176,7 @@ class Pool:
 
     def _play_year(self, matches: MatchTable) -> Rated:
         """`play` for matches in date order, with no 1 July between them."""
-        for country, rows in rows_by_country(matches).items():
+        for country, rows in rows_by_country(matches, self._regulations.catalogue).items():
             self._move_on(country, int(matches.day[rows[0]]), int(matches.season[rows[0]]))
         league, member = self._enrol(matches, in_turn=True)
         steps = step_numbers(self._membership, matches.day, league, member)

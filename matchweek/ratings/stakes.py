@@ -9,8 +9,6 @@ from matchweek.ratings.membership import Fixtures, Membership
 from matchweek.ratings.system import RatingState, RatingSystem, Step, for_both
 
 LONGEST_REST = 21  # days; a summer tells no more than a winter break
-# In every season, though some leagues gave two until 1995: the predictor's scale for cushions assumes three.
-WIN_POINTS = 3
 
 # The lines in a table that clubs fight over, as the share of it that lies above each. The same ones serve every
 # league, so that the forecasts depend on no league's rules. Among twenty clubs they fall under 2nd, 4th, 7th and 17th.
@@ -56,11 +54,11 @@ class Stakes(RatingSystem):
         return np.concatenate([calendar, cushions], axis=2).reshape(-1, len(self.inputs))
 
     def observations(self, matches: MatchTable) -> Floats:
-        """By [match, side], the points won."""
-        scored, conceded = matches.goals, matches.goals[:, ::-1]
-        return np.asarray(WIN_POINTS * (scored > conceded) + (scored == conceded), np.float64)
+        """By [match, side], 1 for a win, 0 for a draw and -1 for a loss."""
+        return np.asarray(np.sign(matches.goals - matches.goals[:, ::-1]))
 
     def play(self, state: RatingState, membership: Membership, step: Step, observed: Floats) -> Floats:
         before = self.preview(state, membership, step.fixtures)
-        state.members[step.fixtures.member] += step.club_totals(observed)
+        win_points = membership.leagues.win_points[step.fixtures.league][:, None]
+        state.members[step.fixtures.member] += step.club_totals(np.where(observed > 0, win_points, observed + 1))
         return before

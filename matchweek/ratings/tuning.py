@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from matchweek.football.records import Match
+from matchweek.football.rules import Regulations
 from matchweek.ratings.arrays import Floats, MatchTable
 from matchweek.ratings.channels import Channel
 from matchweek.ratings.evidence import KINDS, QUANTITIES, readings
@@ -61,7 +62,9 @@ def target(matches: MatchTable, channel: Channel) -> Floats:
     return np.where(matches.season >= matches.season.min() + WARM_UP_SEASONS, wanted, np.nan)
 
 
-def tune(matches: Sequence[Match], channels: Mapping[str, Channel]) -> Iterator[dict[str, tuple[Channel, float]]]:
+def tune(
+    regulations: Regulations, matches: Sequence[Match], channels: Mapping[str, Channel]
+) -> Iterator[dict[str, tuple[Channel, float]]]:
     """Take Gauss-Newton steps without end, yielding each channel's best constants so far and their mean squared error.
 
     The first yield has the constants passed in. A channel for which the matches hold no evidence is left out. Slopes
@@ -78,7 +81,7 @@ def tune(matches: Sequence[Match], channels: Mapping[str, Channel]) -> Iterator[
             for channel in trying.values()
         ]
         every_copy = [copy for family in copies for copy in family]
-        expected = Pool([KalmanFilter(every_copy)]).play(table).prematch if copies else np.empty((0, 0))
+        expected = Pool(regulations, [KalmanFilter(every_copy)]).play(table).prematch if copies else np.empty((0, 0))
         families = np.split(expected, np.cumsum([len(family) for family in copies], dtype=int), axis=1)
         for (name, channel), family in zip(list(trying.items()), families, strict=False):
             known = np.isfinite(targets[name])

@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from matchweek.football.competitions import catalogue
 from matchweek.football.tables import Band
 from matchweek.report.contents import Club, EloPoint, LeagueSection, RaceWeek, TrackRecord
 from matchweek.report.wording import BAND_WORDS, counted, day_month, ordinal, percent, short_day, signed
@@ -202,7 +201,7 @@ def elo_history(club: Club) -> Chart | None:
     hovers, shaded = [], []
     for season, group in groupby(history, lambda point: point.season):
         points = list(group)
-        league, elos = catalogue()[points[0].league], [point.elo for point in points]
+        league, elos = points[0].league, [point.elo for point in points]
         start, end = (across(point.day.toordinal()) for point in (points[0], points[-1]))
         text = f"{league.season_label(season)}, {league.name}\n"
         text += f"Last {elos[-1]:.0f}\nHighest {max(elos):.0f}\nLowest {min(elos):.0f}"

@@ -32,7 +32,7 @@ class EloPoint(NamedTuple):
     day: dt.date
     elo: float
     match: int
-    league: str
+    league: Competition
     season: int
 
 

@@ -86,7 +86,7 @@ def tables(contents: ReportContents) -> dict[str, Rows]:
         "elo": Rows(
             ("club", "league", "season", "elo"),
             [
-                (club.name, point.league, point.season, point.elo)
+                (club.name, point.league.id, point.season, point.elo)
                 for _, club in members
                 for point in {point.season: point for point in club.history}.values()
             ],

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from matchweek.errors import UnreadableError
-from matchweek.football.competitions import YEARS
+from matchweek.football.dates import YEARS
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")

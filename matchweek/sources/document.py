@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from matchweek.decoding import WESTERN_CODE_PAGE, decode
 from matchweek.errors import UnreadableError
-from matchweek.football.competitions import Competition, catalogue
+from matchweek.football.competitions import Competition
 from matchweek.football.names import name_key
 from matchweek.football.records import Claim, Listing, Problem, Source
 from matchweek.football.revising import names_in
@@ -55,8 +55,7 @@ class Document:
     def note(self, where: str, cause: object) -> None:
         self.problems.append(Problem(f"{self.name}, {where}", str(cause)))
 
-    def add(self, where: str, listing: Listing, claim: Claim) -> None:
-        league = catalogue()[listing.league]
+    def add(self, where: str, league: Competition, listing: Listing, claim: Claim) -> None:
         if name_key(claim.home) == name_key(claim.away):
             self.reject(where, f"{claim.home} cannot play itself")
         elif not league.could_hold(listing.season, claim.date):

@@ -5,7 +5,7 @@ import re
 from pathlib import PurePath
 
 from matchweek.errors import UnreadableError
-from matchweek.football.competitions import Competition, known_league
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.sources.spreadsheet import Header, Row
 
 PLAYER_NUMBER = ("sofifaid", "playerid", "id")
@@ -45,8 +45,8 @@ def is_edition(header: Header) -> bool:
     return "potential" in header and any(column in header for column in PLAYER_NUMBER)
 
 
-def league_named(name: str) -> Competition | None:
-    return known_league(_LEAGUES.get(name, name))
+def league_named(catalogue: Catalogue, name: str) -> Competition | None:
+    return catalogue.named(_LEAGUES.get(name, name))
 
 
 def launch_day(row: Row, file_name: str) -> dt.date:

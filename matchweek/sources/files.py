@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from matchweek.decoding import WESTERN_CODE_PAGE
 from matchweek.errors import UnreadableError, UsageError
-from matchweek.football.competitions import known_league
+from matchweek.football.names import name_key
 from matchweek.sources import (
     football_data_org,
     foreign_database,
@@ -71,7 +71,7 @@ def documents(path: Path, options: ReadOptions, *, named: bool) -> Iterator[Docu
     """
     try:
         if foreign_database.holds_database(path):
-            yield kaggle.read(path, options.league)
+            yield kaggle.read(path, options.catalogue, options.league)
             return
         for name, raw in _contents(path):
             if PurePath(name).suffix.lower() in workbook.SUFFIXES:
@@ -138,11 +138,11 @@ def read(raw: bytes, name: str, options: ReadOptions) -> Document:
     """The matches or players in one text file."""
     text = text_of(raw, _code_page(raw, name, options), options.encoding)
     if squads.lists_players(text):
-        return squads.read(text, name, options.league, options.order)
+        return squads.read(text, name, options.catalogue, options.league, options.order)
     if re.match(r"\s*\{", text) or name.lower().endswith(".json"):
         content = json_of(text)
         source = football_data_org if "competition" in content else openfootball
-        document: Document = source.read(content, name, league=options.league)
+        document: Document = source.read(content, name, options.catalogue, league=options.league)
     else:
         document = match_table.read(text, name, options)
     if not document.claims:
@@ -152,9 +152,9 @@ def read(raw: bytes, name: str, options: ReadOptions) -> Document:
 
 def _code_page(raw: bytes, name: str, options: ReadOptions) -> str:
     """The Windows code page of a file's league, which the option, the file's name or a cell near its top gives."""
-    if league := options.league or placing.league_in_file_name(name):
+    if league := options.league or placing.league_in_file_name(options.catalogue, name):
         return league.code_page
     for cell in dict.fromkeys(re.split(r'[,;\t|"\r\n]', raw[:TOP_BYTES].decode("latin-1"))):
-        if league := known_league(cell) or known_league(f"{cell}-1"):
+        if league := options.catalogue.named(cell) or options.catalogue.league_at(name_key(cell), 1):
             return league.code_page
     return WESTERN_CODE_PAGE

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from matchweek.errors import UnreadableError
-from matchweek.football.competitions import Competition, catalogue
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.records import Claim, Listing, Source, Status
 from matchweek.sources.document import (
     BadRowError,
@@ -38,16 +38,18 @@ _STATUSES = {
 }
 
 
-def wanted(leagues: Sequence[Competition], seasons: dict[str, range], today: dt.date) -> Iterator[Wanted]:
+def wanted(
+    catalogue: Catalogue, leagues: Sequence[Competition], seasons: dict[str, range], today: dt.date
+) -> Iterator[Wanted]:
     for league in leagues:
         for season in seasons[league.id][-SEASONS_FETCHED:]:
             if league.football_data_org:
                 path = f"competitions/{league.football_data_org}/matches?season={season}"
-                yield Wanted(SOURCE, path, partial(_read_download, path, league, season), league, season)
+                yield Wanted(SOURCE, path, partial(_read_download, catalogue, path, league, season), league, season)
 
 
-def _read_download(path: str, league: Competition, season: int, raw: bytes) -> Document:
-    return read(json_of(text_of(raw)), path, league=league, season=season)
+def _read_download(catalogue: Catalogue, path: str, league: Competition, season: int, raw: bytes) -> Document:
+    return read(json_of(text_of(raw)), path, catalogue, league=league, season=season)
 
 
 def _field(content: Any, *path: str) -> Any:
@@ -57,12 +59,17 @@ def _field(content: Any, *path: str) -> Any:
 
 
 def read(
-    content: dict[str, Any], name: str, *, league: Competition | None = None, season: int | None = None
+    content: dict[str, Any],
+    name: str,
+    catalogue: Catalogue,
+    *,
+    league: Competition | None = None,
+    season: int | None = None,
 ) -> Document:
     code, entries = _field(content, "competition", "code"), content.get("matches")
     if not isinstance(entries, list):
         raise UnreadableError("its JSON has no list of matches")
-    named = next((each for each in catalogue().values() if code and each.football_data_org == code), None)
+    named = next((each for each in catalogue.values() if code and each.football_data_org == code), None)
     if named is None:
         raise UnknownLeagueError(f"the competition {quoted(code)} is not a league that Matchweek knows")
     expect(named, league)
@@ -80,7 +87,7 @@ def read(
         if season is not None and own != season:
             raise UnreadableError(f"it holds the season {named.season_label(own)}, not {named.season_label(season)}")
         for where, claim in found:
-            document.add(where, Listing(SOURCE, named.id, own), claim)
+            document.add(where, named, Listing(SOURCE, named.id, own), claim)
     return document.checked()
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from matchweek.errors import UnreadableError
-from matchweek.football.competitions import Competition
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.records import Source
 from matchweek.sources import match_table
 from matchweek.sources.dates import DateOrder
@@ -19,10 +19,14 @@ TERMS = (
 )
 
 
-def wanted(leagues: Sequence[Competition], seasons: dict[str, range], today: dt.date) -> Iterator[Wanted]:
+def wanted(
+    catalogue: Catalogue, leagues: Sequence[Competition], seasons: dict[str, range], today: dt.date
+) -> Iterator[Wanted]:
     def file(path: str, league: Competition | None = None, season: int | None = None) -> Wanted:
-        return Wanted(SOURCE, path, partial(_read_download, path, league, season, today), league, season)
+        options = ReadOptions(catalogue, today, league, season, DateOrder.DAY_FIRST)
+        return Wanted(SOURCE, path, partial(_read_download, path, options), league, season)
 
+    leagues = [league for league in leagues if league.football_data_uk]
     if any(not league.extra for league in leagues):
         yield file("fixtures.csv")
     if any(league.extra for league in leagues):
@@ -38,8 +42,8 @@ def wanted(leagues: Sequence[Competition], seasons: dict[str, range], today: dt.
                 )
 
 
-def _read_download(path: str, league: Competition | None, season: int | None, today: dt.date, raw: bytes) -> Document:
-    document = match_table.read(text_of(raw), path, ReadOptions(today, league, season, DateOrder.DAY_FIRST))
+def _read_download(path: str, options: ReadOptions, raw: bytes) -> Document:
+    document, league = match_table.read(text_of(raw), path, options), options.league
     if any(listing.source is not SOURCE for listing in document.claims):
         raise UnreadableError("its columns are not the site's usual ones")
     if document.claims and any(listing.rolling for listing in document.claims) != (league is None):

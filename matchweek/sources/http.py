@@ -14,7 +14,7 @@ import requests
 import urllib3
 
 from matchweek.errors import NotPublishedError, UnreachableError, UnreadableError, UsageError
-from matchweek.football.competitions import YEARS
+from matchweek.football.dates import YEARS
 from matchweek.sources.document import MAX_FILE_BYTES
 
 TIMEOUT_SECONDS = 20

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from matchweek.errors import NotPublishedError
-from matchweek.football.competitions import Competition, catalogue
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.rules import Regulations
 
 SEASONS = 6
@@ -42,23 +42,23 @@ MARGIN = 1.05
 MARKET_NOISE = 0.06
 
 
-def leagues() -> list[Competition]:
-    return [league for league in catalogue().values() if league.invented]
+def leagues(catalogue: Catalogue) -> list[Competition]:
+    return [league for league in catalogue.values() if league.invented]
 
 
-def _saturdays(league: Competition, season: int) -> list[dt.date]:
+def _saturdays(regulations: Regulations, league: Competition, season: int) -> list[dt.date]:
     """The weekend of each round."""
     opening = dt.date(season, 8, 12)
     opening += dt.timedelta((5 - opening.weekday()) % 7)
-    rules = Regulations().rules(league.id, season)
+    rules = regulations.rules(league.id, season)
     rounds = rules.regular_rounds(rules.clubs)
     return [opening + dt.timedelta(weeks=round(number * 38 / rounds)) for number in range(rounds)]
 
 
-def in_full_swing(day: dt.date) -> bool:
+def in_full_swing(regulations: Regulations, day: dt.date) -> bool:
     """Whether the races are on, with matches on the last weekend and on the next."""
-    top = [league for league in leagues() if league.tier == 1]
-    busy = {saturday for league in top for saturday in _saturdays(league, league.season_of(day))[4:-2]}
+    top = [league for league in leagues(regulations.catalogue) if league.tier == 1]
+    busy = {saturday for league in top for saturday in _saturdays(regulations, league, league.season_of(day))[4:-2]}
     last = day - dt.timedelta((day.weekday() - 5) % 7)
     return {last, last + dt.timedelta(weeks=1)} <= busy
 
@@ -66,11 +66,11 @@ def in_full_swing(day: dt.date) -> bool:
 class InventedSite:
     """Serves each file as it would stand on `today`. A season's matches depend only on the seasons before it."""
 
-    def __init__(self, first_season: int, today: dt.date) -> None:
+    def __init__(self, regulations: Regulations, first_season: int, today: dt.date) -> None:
         self._files: dict[str, list[Sequence[object]]] = {"fixtures.csv": []}
         for country, towns in TOWNS.items():
-            tiers = [league for league in leagues() if league.country == country]
-            for league, season, day, row in _seasons(tiers, towns.split(","), first_season, today):
+            tiers = [league for league in leagues(regulations.catalogue) if league.country == country]
+            for league, season, day, row in _seasons(regulations, tiers, towns.split(","), first_season, today):
                 if day < today:
                     path = f"mmz4281/{season % 100:02}{(season + 1) % 100:02}/{league.football_data_uk}.csv"
                     self._files.setdefault(path, []).append(row)
@@ -98,10 +98,10 @@ def round_robin(clubs: Sequence[str]) -> list[list[tuple[str, str]]]:
 
 
 def _seasons(
-    tiers: Sequence[Competition], towns: list[str], first_season: int, today: dt.date
+    regulations: Regulations, tiers: Sequence[Competition], towns: list[str], first_season: int, today: dt.date
 ) -> Iterator[tuple[Competition, int, dt.date, Sequence[object]]]:
     random = np.random.default_rng(len(towns))
-    rules = [Regulations().rules(league.id, first_season) for league in tiers]
+    rules = [regulations.rules(league.id, first_season) for league in tiers]
     divisions = [towns[sum(each.clubs for each in rules[:tier]) :][: rules[tier].clubs] for tier in range(len(tiers))]
     # Attack and defence, which rise and fall together more than apart.
     strength = {
@@ -113,7 +113,7 @@ def _seasons(
         points = dict.fromkeys(towns, 0)
         for league, clubs in zip(tiers, divisions, strict=True):
             rounds = round_robin(random.permutation(clubs).tolist())
-            for saturday, pairs in zip(_saturdays(league, season), rounds, strict=True):
+            for saturday, pairs in zip(_saturdays(regulations, league, season), rounds, strict=True):
                 for (host, visitor), (offset, time) in zip(pairs, KICKOFFS, strict=False):
                     day = saturday + dt.timedelta(offset)
                     cells, margin = _play(strength[host], strength[visitor], random)

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from matchweek.errors import UnreadableError, UsageError
-from matchweek.football.competitions import Competition, catalogue, parse_season
+from matchweek.football.competitions import Catalogue, Competition
+from matchweek.football.dates import parse_season
 from matchweek.football.names import name_key
 from matchweek.football.odds import is_sound_book
 from matchweek.football.players import ATTRIBUTES, ELEVEN, HIGHEST_RATING, OVERALL, UNKNOWN, LineUp, Rating
@@ -38,11 +39,11 @@ class SoccerDatabase(Document):
     ratings: list[Rating] = field(default_factory=list)
 
 
-def read(path: Path, only: Competition | None = None) -> SoccerDatabase:
+def read(path: Path, catalogue: Catalogue, only: Competition | None = None) -> SoccerDatabase:
     found = SoccerDatabase(str(path))
     with foreign_database.opened(path) as connection:
         _check_tables(connection)
-        _read_matches(connection, found, only)
+        _read_matches(connection, found, catalogue, only)
         found.checked()
         if not found.claims:
             raise UnreadableError(f"it lists no match{f' of {only.id}' if only else ''}")
@@ -69,9 +70,11 @@ def _team_names(connection: sqlite3.Connection) -> dict[Any, object]:
     return {team: f"{name} ({short})" if name and bearers[name] > 1 else name for team, name, short in teams}
 
 
-def _read_matches(connection: sqlite3.Connection, found: SoccerDatabase, only: Competition | None) -> None:
+def _read_matches(
+    connection: sqlite3.Connection, found: SoccerDatabase, catalogue: Catalogue, only: Competition | None
+) -> None:
     countries = connection.execute("SELECT id, substr(name, 1, 100) FROM Country")
-    leagues = {country: catalogue().get(f"{name_key(str(name))}-1") for country, name in countries}
+    leagues = {country: catalogue.league_at(name_key(str(name)), 1) for country, name in countries}
     teams = _team_names(connection)
     for number, *cells in connection.execute(f"SELECT rowid, {', '.join((*_FACTS, *_STARTERS, *_ODDS))} FROM Match"):
         country, season, date, home, away, *goals = cells[: len(_FACTS)]
@@ -97,7 +100,7 @@ def _read_matches(connection: sqlite3.Connection, found: SoccerDatabase, only: C
             found.reject(f"match {number}", error)
             continue
         problems = len(found.problems)
-        found.add(f"match {number}", listing, claim)
+        found.add(f"match {number}", league, listing, claim)
         starters = cells[len(_FACTS) : -len(_ODDS)]
         for club, eleven in ((claim.home, starters[:ELEVEN]), (claim.away, starters[ELEVEN:])):
             if len(found.problems) == problems and len(set(filter(_is_player, eleven))) == ELEVEN:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from matchweek.errors import UnreadableError
-from matchweek.football.competitions import Competition
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.records import NO_STATS, Claim, Listing, Source
 from matchweek.sources import placing
 from matchweek.sources.columns import ChosenColumns, Column, Layout, find_layout
@@ -43,6 +43,7 @@ _VERSUS = re.compile(r"\s+(?:vs?\.?|[-–—x]|(\d\d?\s*[-–:]\s*\d\d?))\s+", r
 class ReadOptions:
     """What is known of a file before it is read. None leaves a thing to the file."""
 
+    catalogue: Catalogue
     today: dt.date
     league: Competition | None = None
     season: int | None = None
@@ -181,12 +182,16 @@ class _Reader:
                     own = league.season_of(claim.date) if len(seasons) > 1 else seasons[0]
                     season = own if own in listings else seasons[0]
                 document.add(
-                    f"line {row.line}", listings.get(season) or Listing(source, league.id, season, rolling), claim
+                    f"line {row.line}",
+                    league,
+                    listings.get(season) or Listing(source, league.id, season, rolling),
+                    claim,
                 )
         return document.checked()
 
     def _by_league(self, rows: Sequence[TableRow], rolling: bool) -> dict[Competition, list[TableRow]]:
         leagues, wanted = placing.leagues_of(
+            self._options.catalogue,
             Counter(row.label for row in rows),
             self._document.name,
             self._options.league,

@@ -8,7 +8,8 @@ from pathlib import PurePath
 from typing import Any
 
 from matchweek.errors import UnreadableError, UsageError
-from matchweek.football.competitions import Competition, known_league, parse_season
+from matchweek.football.competitions import Catalogue, Competition
+from matchweek.football.dates import parse_season
 from matchweek.football.records import Claim, Listing, Source, Status
 from matchweek.sources.document import (
     BadRowError,
@@ -52,24 +53,31 @@ _KNOCKOUT = re.compile(r"final|play-?o(?:ff|ut)|aufstieg", re.IGNORECASE)
 _UNPLAYED = {"cancelled": Status.CANCELLED, "postponed": Status.POSTPONED, "abandoned": Status.POSTPONED}
 
 
-def wanted(leagues: Sequence[Competition], seasons: dict[str, range], today: dt.date) -> Iterator[Wanted]:
+def wanted(
+    catalogue: Catalogue, leagues: Sequence[Competition], seasons: dict[str, range], today: dt.date
+) -> Iterator[Wanted]:
     for league in leagues:
         for season in seasons[league.id]:
             if league.openfootball and season >= FIRST_SEASON:
                 path = f"{league.season_label(season).replace('/', '-')}/{league.openfootball}.json"
-                yield Wanted(SOURCE, path, partial(_read_download, path, league, season), league, season)
+                yield Wanted(SOURCE, path, partial(_read_download, catalogue, path, league, season), league, season)
 
 
-def _read_download(path: str, league: Competition, season: int, raw: bytes) -> Document:
-    return read(json_of(text_of(raw)), path, league=league, season=season)
+def _read_download(catalogue: Catalogue, path: str, league: Competition, season: int, raw: bytes) -> Document:
+    return read(json_of(text_of(raw)), path, catalogue, league=league, season=season)
 
 
 def read(
-    content: dict[str, Any], name: str, *, league: Competition | None = None, season: int | None = None
+    content: dict[str, Any],
+    name: str,
+    catalogue: Catalogue,
+    *,
+    league: Competition | None = None,
+    season: int | None = None,
 ) -> Document:
     title = _TITLE.fullmatch(" ".join(str(content.get("name") or "")[:200].split()))
     assert title is not None
-    named = known_league(title[1]) or known_league(PurePath(name).stem)
+    named = catalogue.named(title[1]) or catalogue.named(PurePath(name).stem)
     if named:
         expect(named, league)
     league = named or league
@@ -98,7 +106,7 @@ def read(
         if first_day and matchday >= LATER_ROUND and (first_day - claim.date).days > 7:
             document.reject(where, f"{claim.home} v {claim.away} is dated {claim.date}, before the season began")
         else:
-            document.add(where, Listing(SOURCE, league.id, own), claim)
+            document.add(where, league, Listing(SOURCE, league.id, own), claim)
     return document.checked()
 
 

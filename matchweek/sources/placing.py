@@ -9,7 +9,8 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from matchweek.errors import UnreadableError, UsageError
-from matchweek.football.competitions import Competition, catalogue, known_league, parse_season
+from matchweek.football.competitions import Catalogue, Competition
+from matchweek.football.dates import parse_season
 from matchweek.football.names import name_key
 from matchweek.football.records import Claim
 from matchweek.football.revising import names_in
@@ -41,30 +42,34 @@ def file_stems(name: str) -> list[str]:
     return [path.name, path.parent.stem] if path.parent.suffix.lower() in WORKBOOK_SUFFIXES else [path.stem]
 
 
-def league_in_file_name(name: str) -> Competition | None:
+def league_in_file_name(catalogue: Catalogue, name: str) -> Competition | None:
     """The league that a file is named after, as E0.csv and epl-2023-results.csv are."""
-    return next(filter(None, map(_league_named, file_stems(name))), None)
+    return next(filter(None, (_league_named(catalogue, stem) for stem in file_stems(name))), None)
 
 
-def _league_named(text: str) -> Competition | None:
-    return known_league(text) or known_league(_FILLERS.sub("", name_key(text)))
+def _league_named(catalogue: Catalogue, text: str) -> Competition | None:
+    return catalogue.named(text) or catalogue.named(_FILLERS.sub("", name_key(text)))
 
 
-def _league_of(label: LeagueLabel, wanted: Competition | None, *, by_country: bool) -> Competition | None:
+def _league_of(
+    catalogue: Catalogue, label: LeagueLabel, wanted: Competition | None, *, by_country: bool
+) -> Competition | None:
     country = name_key(label.country)
-    named = _league_named(label.name)
+    named = _league_named(catalogue, label.name)
+    tier = int(label.tier) if re.fullmatch("[0-9]{1,2}", label.tier) else 0
     if not country:
-        return named or (catalogue().get(f"{wanted.country}-{label.tier}") if wanted else None)
+        return named or (catalogue.league_at(wanted.country, tier) if wanted else None)
     if by_country or not (label.name or label.tier):
-        return next((league for league in catalogue().values() if league.extra and league.country == country), None)
+        return next((league for league in catalogue.values() if league.extra and league.country == country), None)
     return (
-        _league_named(f"{country} {label.name}")
+        _league_named(catalogue, f"{country} {label.name}")
         or (named if named and named.country == country else None)
-        or catalogue().get(f"{country}-{label.tier}")
+        or catalogue.league_at(country, tier)
     )
 
 
 def leagues_of(
+    catalogue: Catalogue,
     labels: Mapping[LeagueLabel, int],
     name: str,
     asked: Competition | None,
@@ -77,9 +82,9 @@ def leagues_of(
 
     `labels` counts the rows with each. A file that is not of the league asked for, or named after, is refused.
     """
-    wanted = asked or known_league(file_stems(name)[0])
-    likely = wanted or league_in_file_name(name)
-    leagues = {label: _league_of(label, likely, by_country=football_data_uk) for label in labels}
+    wanted = asked or catalogue.named(file_stems(name)[0])
+    likely = wanted or league_in_file_name(catalogue, name)
+    leagues = {label: _league_of(catalogue, label, likely, by_country=football_data_uk) for label in labels}
     found: Counter[Competition] = Counter()
     for label, league in leagues.items():
         found.update({league: labels[label]} if league else {})

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from matchweek.errors import UnreadableError
-from matchweek.football.competitions import Competition
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.names import name_key
 from matchweek.football.players import ATTRIBUTES, ELEVEN, HIGHEST_RATING, OVERALL, UNKNOWN, Player, Squad
 from matchweek.sources import fifa
@@ -49,7 +49,9 @@ def lists_players(text: str) -> bool:
     return bool(re.search("player|overall", top, re.IGNORECASE) and read_rows(top, _is_header))
 
 
-def read(text: str, name: str, league: Competition | None = None, order: DateOrder | None = None) -> SquadList:
+def read(
+    text: str, name: str, catalogue: Catalogue, league: Competition | None = None, order: DateOrder | None = None
+) -> SquadList:
     def table() -> tuple[Header, Iterator[Row]]:
         return read_rows(text, _is_header) or (Header(), iter(()))
 
@@ -67,7 +69,7 @@ def read(text: str, name: str, league: Competition | None = None, order: DateOrd
             if row.cells is None:
                 raise BadRowError("a quotation mark is not closed")
             label = row(*LEAGUE)
-            its_league = fifa.league_named(label) if label else None if edition else league
+            its_league = fifa.league_named(catalogue, label) if label else None if edition else league
             if edition and row(*CLUB).lower() in fifa.NO_CLUB:
                 continue
             if label and not its_league:

@@ -4,6 +4,7 @@ import datetime as dt
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any, cast
 
 from sqlmodel import Session, col, select
@@ -11,7 +12,17 @@ from sqlmodel import Session, col, select
 from matchweek.football.records import PROVISIONAL, Claim, Listing, Source
 from matchweek.football.register import Decision
 from matchweek.football.removals import CopyNames, ListedClubs
-from matchweek.store.rows import FACTS, execute, fact_cells, facts_of, insert, marks, query
+from matchweek.store.rows import (
+    FACTS,
+    columns_of,
+    execute,
+    insert,
+    insert_columns,
+    marks,
+    query,
+    query_columns,
+    records_of,
+)
 from matchweek.store.tables import DecisionRow
 
 _KEY = ("source", "league", "season", "rolling")
@@ -32,14 +43,15 @@ def _select(session: Session, where: str, *values: object) -> tuple[dict[Listing
     """The downloaded claims and corrections by listing, and the imported claims by id."""
     listed: dict[tuple[Any, ...], list[Claim]] = defaultdict(list)
     imported = {}
-    for row in query(session, f"SELECT {', '.join(_COLUMNS)} FROM claim WHERE {where} ORDER BY id", *values):
-        home, away, playoff, bookmakers, claim_id, is_imported, *key = row[len(FACTS) :]
-        date, outcome, figures = facts_of(row)
-        claim = Claim._make((date, home, away, *outcome, bool(playoff), *figures, bookmakers))
+    columns = query_columns(session, f"SELECT {', '.join(_COLUMNS)} FROM claim WHERE {where} ORDER BY id", *values)
+    keys = zip(*(columns[name] for name in _KEY), strict=True)
+    for claim, claim_id, is_imported, key in zip(
+        records_of(Claim, columns), columns["id"], columns["imported"], keys, strict=True
+    ):
         if is_imported:
             imported[claim_id] = claim
         else:
-            listed[*key].append(claim)
+            listed[key].append(claim)
     return {_listing(*key): claims for key, claims in listed.items()}, imported
 
 
@@ -76,21 +88,21 @@ def latest_trusted_result(session: Session, league: str, season: int) -> dt.date
     return dt.date.fromisoformat(day) if day else None
 
 
-def _in_order(claims: Iterable[Claim]) -> list[Claim]:
-    """In one order however they came, so that ties between claims always fall the same way."""
-    return sorted(claims, key=lambda claim: (claim.date, claim.home, claim.away))
+def in_order(claims: Iterable[Claim]) -> list[Claim]:
+    """The claims in the order in which they are stored. It does not depend on how they came, so
+    that ties between claims always fall the same way."""
+    return sorted(claims, key=attrgetter("date", "home", "away"))
 
 
 def _insert(session: Session, listing: Listing, claims: Sequence[Claim]) -> range:
     """Store claims, and return their ids."""
     first = query(session, "SELECT coalesce(max(id), 0) + 1 FROM claim")[0][0]
-    tail = int(bool(listing.batch)), *_key(listing)
-    rows = [
-        (*fact_cells(claim), claim.home, claim.away, int(claim.playoff), claim.bookmakers, claim_id, *tail)
-        for claim_id, claim in enumerate(claims, start=first)
-    ]
-    insert(session, "claim", _COLUMNS, rows)
-    return range(first, first + len(claims))
+    ids = range(first, first + len(claims))
+    if claims:
+        shared = dict(zip(_KEY, _key(listing), strict=True), imported=int(bool(listing.batch)))
+        columns = columns_of(claims) | {name: [value] * len(claims) for name, value in shared.items()}
+        insert_columns(session, "claim", columns | {"id": list(ids)})
+    return ids
 
 
 def _mark_dirty(session: Session, listing: Listing) -> None:
@@ -103,7 +115,7 @@ def replace(session: Session, listing: Listing, held: Sequence[Claim], claims: S
     if len(held) == len(claims) and set(held) == set(claims):
         return False
     execute(session, f"DELETE FROM claim WHERE {_LISTING} AND NOT imported", *_key(listing))
-    _insert(session, listing, _in_order(claims))
+    _insert(session, listing, in_order(claims))
     _mark_dirty(session, listing)
     return True
 
@@ -111,7 +123,7 @@ def replace(session: Session, listing: Listing, held: Sequence[Claim], claims: S
 def add_imported(session: Session, listing: Listing, claims: Sequence[Claim]) -> None:
     """Store an import's claims. One that an earlier import also made is shared with it, to keep the file small."""
     held = _select(session, f"{_LISTING} AND imported", *_key(listing))[1]
-    ordered = _in_order(claims)
+    ordered = in_order(claims)
     ids = {claim: claim_id for claim_id, claim in held.items()}
     new = [claim for claim in ordered if claim not in ids] if ids else ordered
     stored = _insert(session, listing, new)
@@ -174,4 +186,3 @@ def decisions(session: Session, country: str) -> list[Decision]:
 def replace_decisions(session: Session, country: str, decided: Sequence[Decision]) -> None:
     execute(session, "DELETE FROM decision WHERE country = ?", country)
     insert(session, "decision", ("country", *Decision._fields), [(country, *decision) for decision in decided])
-    execute(session, "UPDATE league_season SET dirty = 1 WHERE league GLOB ?", f"{country}-*")

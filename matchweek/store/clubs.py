@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from matchweek.football.names import name_key
 from matchweek.football.register import LinkedClub, Role, Roster, RosterEntry
-from matchweek.store.rows import execute, insert, query
+from matchweek.store.rows import execute, insert, marks, query
 
 
 class Spelling(NamedTuple):
@@ -23,8 +23,9 @@ def seasons(session: Session, *, dirty_only: bool = False) -> list[tuple[str, in
     return [(league, season) for league, season in query(session, sql, dirty_only)]
 
 
-def mark_all_dirty(session: Session) -> None:
-    execute(session, "UPDATE league_season SET dirty = 1")
+def mark_dirty(session: Session, leagues: Collection[str]) -> None:
+    """Have every season of these leagues linked and resolved again."""
+    execute(session, f"UPDATE league_season SET dirty = 1 WHERE league IN ({marks(leagues)})", *leagues)
 
 
 def _roster(league: str, season: int, text: str) -> Roster:
@@ -35,10 +36,10 @@ def _roster(league: str, season: int, text: str) -> Roster:
     return Roster(league, season, tuple(entries))
 
 
-def rosters(session: Session, leagues: str = "*") -> dict[tuple[str, int], Roster]:
-    """The rosters of the leagues that match a pattern such as `spain-*`."""
-    sql = "SELECT league, season, roster FROM league_season WHERE league GLOB ? AND roster IS NOT NULL"
-    return {(league, season): _roster(league, season, text) for league, season, text in query(session, sql, leagues)}
+def rosters(session: Session, leagues: Collection[str]) -> dict[tuple[str, int], Roster]:
+    """The rosters of these leagues, by league and season."""
+    sql = f"SELECT league, season, roster FROM league_season WHERE league IN ({marks(leagues)}) AND roster IS NOT NULL"
+    return {(league, season): _roster(league, season, text) for league, season, text in query(session, sql, *leagues)}
 
 
 def roster(session: Session, league: str, season: int) -> Roster:

@@ -15,6 +15,8 @@ from matchweek.store.views import VIEW_NAMES
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 BUSY_SECONDS = 30
+# Room for the indexes that a large import fills. With the default of 2 MB their pages are written many times over.
+CACHE_KIB = 32_000
 LIVE = "had a live pass"  # the name of the note that tells a live database from a replay's
 RESTORE = "It has not been changed. Put a backup in its place with `matchweek restore`"
 
@@ -101,6 +103,7 @@ class Database:
         @event.listens_for(engine, "connect")
         def configure(connection: sqlite3.Connection, _: Any) -> None:
             connection.execute(f"PRAGMA foreign_keys = {int(foreign_keys)}")
+            connection.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
 
         # Left to itself the driver opens no transaction for SELECT or CREATE.
         @event.listens_for(engine, "begin")

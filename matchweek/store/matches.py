@@ -5,28 +5,32 @@ from collections.abc import Sequence
 
 from sqlmodel import Session
 
-from matchweek.football.competitions import result_known_at
-from matchweek.football.records import Match, Stage, Status
+from matchweek.football.competitions import Competition
+from matchweek.football.records import Match, Status
 from matchweek.football.resolving import carry_ids
 from matchweek.store import clubs
-from matchweek.store.rows import FACTS, Cells, execute, fact_cells, facts_of, insert, instant_cell, marks, query
+from matchweek.store.rows import (
+    FACTS,
+    columns_of,
+    execute,
+    insert_columns,
+    instant_cell,
+    marks,
+    query,
+    query_columns,
+    records_of,
+)
 
-_COLUMNS = (*FACTS, "id", "league", "season", "home_id", "away_id", "stage")
-_STAGES = {stage.value: stage for stage in Stage}
-SELECTED = ", ".join(f"m.{column}" for column in _COLUMNS)
-
-
-def match_of(row: Cells) -> Match:
-    """From a row that starts with `SELECTED`."""
-    match_id, league, season, home, away, stage = row[len(FACTS) : len(_COLUMNS)]
-    date, outcome, figures = facts_of(row)
-    return Match._make((match_id, league, season, date, home, away, *outcome, _STAGES[stage], *figures))
+# A match's columns in a table called `m`, named as `records_of` expects.
+SELECTED = ", ".join(f"m.{column}" for column in (*FACTS, "id", "league", "season", "stage")) + (
+    ", m.home_id AS home, m.away_id AS away"
+)
 
 
 def _select(session: Session, where: str, *values: object) -> list[Match]:
     # Without the plus, SQLite finds one season by walking the league's whole history in date order.
     sql = f"SELECT {SELECTED} FROM league_match m WHERE {where} ORDER BY +date, kickoff, league, id"
-    return [match_of(row) for row in query(session, sql, *values)]
+    return records_of(Match, query_columns(session, sql, *values))
 
 
 def of_season(session: Session, league: str, season: int) -> list[Match]:
@@ -64,8 +68,9 @@ def first_result_known(
     return dt.date.fromisoformat(day) if day else None
 
 
-def save_season(session: Session, league: str, season: int, matches: Sequence[Match]) -> dt.date | None:
+def save_season(session: Session, competition: Competition, season: int, matches: Sequence[Match]) -> dt.date | None:
     """Store a season's matches under the ids they had. Returns the first day whose ratings this changes."""
+    league = competition.id
     listed = {match.id: match for match in of_season(session, league, season)}
     withdrawn = _select(session, "withdrawn AND league = ? AND season = ?", league, season)
     merged = clubs.redirects(session)
@@ -77,17 +82,8 @@ def save_season(session: Session, league: str, season: int, matches: Sequence[Ma
 
     matches = carry_ids([*map(redirected, [*listed.values(), *withdrawn])], matches)
     changed = [match for match in matches if listed.get(match.id) != match]
-    rows = [
-        (
-            *fact_cells(match),
-            *(match.id or None, league, season, match.home, match.away, match.stage.value),
-            *(instant_cell(result_known_at(match)) if match.has_result else None, 0, None),
-        )
-        for match in changed
-    ]
-    columns = (*_COLUMNS, "known_at", "withdrawn", "replaced_by")
-    updates = ", ".join(f"{column} = excluded.{column}" for column in columns if column != "id")
-    insert(session, "league_match", columns, rows, f"ON CONFLICT DO UPDATE SET {updates}")
+    if changed:
+        _store(session, competition, changed)
 
     kept = {match.id for match in matches}
     gone = [match for match in listed.values() if match.id not in kept]
@@ -99,3 +95,16 @@ def save_season(session: Session, league: str, season: int, matches: Sequence[Ma
 
     touched = [*changed, *gone, *(listed[match.id] for match in changed if match.id in listed)]
     return min((match.date for match in touched if match.status is Status.PLAYED), default=None)
+
+
+def _store(session: Session, competition: Competition, matches: Sequence[Match]) -> None:
+    """Insert the matches that have no id yet, and overwrite the others."""
+    columns = columns_of(matches)
+    columns["home_id"], columns["away_id"] = columns.pop("home"), columns.pop("away")
+    columns["id"] = [match_id or None for match_id in columns["id"]]
+    columns["known_at"] = [
+        instant_cell(competition.result_known_at(each)) if each.has_result else None for each in matches
+    ]
+    columns["withdrawn"], columns["replaced_by"] = [0] * len(matches), [None] * len(matches)
+    updates = ", ".join(f"{name} = excluded.{name}" for name in columns if name != "id")
+    insert_columns(session, "league_match", columns, f"ON CONFLICT DO UPDATE SET {updates}")

@@ -18,8 +18,8 @@ from matchweek.predictor.features import Examples
 from matchweek.ratings.arrays import SHOTS, Floats, Ints, MatchTable, as_dates, stack
 from matchweek.ratings.pool import COLUMNS, ClubRatings, fingerprint
 from matchweek.store import views
-from matchweek.store.matches import SELECTED, match_of
-from matchweek.store.rows import execute, insert, instant_cell, instant_of, marks, query
+from matchweek.store.matches import SELECTED
+from matchweek.store.rows import execute, insert, instant_cell, instant_of, marks, query, query_columns, records_of
 
 _TABLES = {
     "rating": f"""(match_id INTEGER, club_id INTEGER, {", ".join(f"{column} REAL" for column in COLUMNS)},
@@ -176,7 +176,9 @@ def history(session: Session, club: int) -> list[tuple[Match, ClubRatings]]:
     """A club's rated matches in order, each with its ratings afterwards."""
     sql = f"""SELECT {SELECTED}, {", ".join(f"r.{column}" for column in COLUMNS)}
               FROM rating r JOIN league_match m ON m.id = r.match_id WHERE r.club_id = ? ORDER BY m.date, m.kickoff"""
-    return [(match_of(row), tuple(row[-len(COLUMNS) :])) for row in query(session, sql, club)]
+    columns = query_columns(session, sql, club)
+    after = zip(*(columns[name] for name in COLUMNS), strict=True)
+    return list(zip(records_of(Match, columns), after, strict=True))
 
 
 def count(session: Session, through: dt.date = dt.date.max) -> int:
@@ -187,6 +189,6 @@ def examples(session: Session, now: dt.datetime) -> Examples:
     """Every rated match whose result is known by `now`, in an order that does not depend on how they arrived."""
     sql = f"""SELECT {SELECTED}, p.inputs FROM prematch p JOIN league_match m ON m.id = p.match_id
               JOIN club ON club.id = m.home_id WHERE m.known_at <= ? ORDER BY m.date, m.league, club.name"""
-    rows = query(session, sql, instant_cell(now))
-    inputs = np.frombuffer(bytearray().join(row[-1] for row in rows), np.float32)
-    return Examples([match_of(row) for row in rows], inputs.reshape(len(rows), -1 if rows else 0))
+    columns = query_columns(session, sql, instant_cell(now))
+    played, inputs = records_of(Match, columns), np.frombuffer(bytearray().join(columns["inputs"]), np.float32)
+    return Examples(played, inputs.reshape(len(played), -1 if played else 0))

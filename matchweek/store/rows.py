@@ -1,28 +1,33 @@
-"""Claims and matches as plain tuples: a hundred thousand go in and out ten times faster than as ORM objects."""
+"""Claims and matches going in and out of SQLite a column at a time, which is many times faster than ORM objects."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from functools import lru_cache, partial
 from math import nan
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlmodel import Session
 
-from matchweek.football.records import Claim, Match, Prices, Stats, Status
+from matchweek.football.records import Claim, Match, Prices, Stage, Stats, Status
 
+Cells = Sequence[Any]
+Columns = dict[str, Cells]  # by name, all of one length
+Record = TypeVar("Record", Claim, Match)
+
+# The fields of a record that are records themselves, each with its type and the columns that hold its own fields.
+_NESTED: dict[str, tuple[type, tuple[str, ...]]] = {
+    "stats": (Stats, Stats._fields),
+    **{name: (Prices, tuple(f"{name}_{price}" for price in Prices._fields)) for name in ("odds", "bet365", "closing")},
+}
+# The columns that claims and matches share.
 FACTS = (
     "date",
     "kickoff",
     "status",
     "home_goals",
     "away_goals",
-    *Stats._fields,
-    *(f"{market}_{price}" for market in ("odds", "bet365", "closing") for price in Prices._fields),
+    *(name for _, own in _NESTED.values() for name in own),
 )
-
-Cells = Sequence[Any]
-
-_STATUSES = {status.value: status for status in Status}
-_new = tuple.__new__  # a named tuple from a slice, in a third of the time of `_make`
 
 
 def query(session: Session, sql: str, *values: object) -> Sequence[Cells]:
@@ -31,24 +36,41 @@ def query(session: Session, sql: str, *values: object) -> Sequence[Cells]:
         return result.cursor.fetchall()
 
 
+def query_columns(session: Session, sql: str, *values: object) -> Columns:
+    with session.connection().exec_driver_sql(sql, values) as result:
+        assert result.cursor is not None
+        names, rows = list(result.keys()), result.cursor.fetchall()
+    return dict(zip(names, zip(*rows, strict=True), strict=True)) if rows else dict.fromkeys(names, ())
+
+
 def execute(session: Session, sql: str, *values: object) -> None:
     session.connection().exec_driver_sql(sql, values)
 
 
-def insert(session: Session, table: str, columns: Sequence[str], rows: list[tuple[Any, ...]], tail: str = "") -> None:
+def insert(session: Session, table: str, names: Sequence[str], rows: list[tuple[Any, ...]], tail: str = "") -> None:
+    """Insert rows that have the named columns. `tail` may say what to do on a conflict."""
     if rows:
-        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(columns)}) {tail}"
-        # SQLite stores NaN as NULL, and the driver binds it several times faster than None.
-        cells = [tuple([nan if cell is None else cell for cell in row]) for row in rows]
-        session.connection().exec_driver_sql(sql, cells)
+        sql = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({marks(names)}) {tail}"
+        session.connection().exec_driver_sql(sql, rows)
 
 
-def marks(values: Sequence[object]) -> str:
+def insert_columns(session: Session, table: str, columns: Mapping[str, Cells], tail: str = "") -> None:
+    """`insert` for many rows. The driver is slow to bind None, so empty columns are left out, and NaN stands for it."""
+    filled = {}
+    for name, cells in columns.items():
+        if (empty := cells.count(None)) < len(cells):
+            filled[name] = [nan if cell is None else cell for cell in cells] if empty else cells
+    insert(session, table, list(filled), list(zip(*filled.values(), strict=True)), tail)
+
+
+def marks(values: Sized) -> str:
+    """A question mark for each value, to put in a statement."""
     return ", ".join("?" * len(values))
 
 
+@lru_cache(maxsize=1024)
 def instant_cell(instant: dt.datetime | None) -> str | None:
-    """As SQLModel writes it, so that both can read and compare it."""
+    """An instant as SQLModel writes it, so that both can read and compare it."""
     return instant.astimezone(dt.UTC).isoformat(" ", "microseconds").removesuffix("+00:00") if instant else None
 
 
@@ -56,27 +78,38 @@ def instant_of(cell: str) -> dt.datetime:
     return dt.datetime.fromisoformat(cell + "+00:00")
 
 
-def fact_cells(record: Claim | Match) -> tuple[Any, ...]:
-    return (
-        record.date.isoformat(),
-        instant_cell(record.kickoff),
-        record.status.value,
-        record.home_goals,
-        record.away_goals,
-        *record.stats,
-        *record.odds,
-        *record.bet365,
-        *record.closing,
-    )
+# For each field that SQLite does not store as it is: how to make its cell, and how to read that back.
+_CONVERTED: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
+    "date": (dt.date.isoformat, dt.date.fromisoformat),
+    "kickoff": (instant_cell, lambda cell: cell and instant_of(cell)),
+    "status": (str, {status.value: status for status in Status}.__getitem__),
+    "stage": (str, {stage.value: stage for stage in Stage}.__getitem__),
+    "playoff": (int, bool),
+}
 
 
-def facts_of(cells: Cells) -> tuple[dt.date, tuple[Any, ...], tuple[Any, ...]]:
-    """From a row that starts with `FACTS`: the date, the fields from status to kick-off, and those from stats on."""
-    outcome = _STATUSES[cells[2]], cells[3], cells[4], cells[1] and instant_of(cells[1])
-    figures = (
-        _new(Stats, cells[5:15]),
-        _new(Prices, cells[15:20]),
-        _new(Prices, cells[20:25]),
-        _new(Prices, cells[25:30]),
-    )
-    return dt.date.fromisoformat(cells[0]), outcome, figures
+def columns_of(records: Sequence[Record]) -> Columns:
+    """The columns that store some claims or matches, named as their fields are."""
+    columns: Columns = dict(zip(records[0]._fields, zip(*records, strict=True), strict=True))
+    for name in _CONVERTED.keys() & columns.keys():
+        columns[name] = list(map(_CONVERTED[name][0], columns[name]))
+    for name, (_, own) in _NESTED.items():
+        columns.update(zip(own, zip(*columns.pop(name), strict=True), strict=True))
+    return columns
+
+
+def records_of(kind: type[Record], columns: Columns) -> list[Record]:
+    """The claims or matches in columns that are named as their fields are. Other columns are ignored."""
+
+    def field(name: str) -> Iterable[Any]:
+        if name in _NESTED:
+            nested, own = _NESTED[name]
+            return _tuples(nested, [columns[each] for each in own])
+        return map(_CONVERTED[name][1], columns[name]) if name in _CONVERTED else columns[name]
+
+    return list(_tuples(kind, [field(name) for name in kind._fields]))
+
+
+def _tuples(kind: type, fields: Sequence[Iterable[Any]]) -> Iterable[Any]:
+    """Named tuples from their fields' values, in a third of the time that `_make` takes."""
+    return map(partial(tuple.__new__, kind), zip(*fields, strict=True))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from matchweek.football.competitions import parse_day, parse_instant, parse_season
+from matchweek.football.dates import parse_day, parse_instant, parse_season
 from matchweek.report.rows import Rows
 from matchweek.tracker.evaluate import record
 from matchweek.tracker.forecast import forecasts

@@ -6,6 +6,7 @@ import shutil
 
 from matchweek.errors import MatchweekError
 from matchweek.football.records import Source
+from matchweek.football.rules import Regulations
 from matchweek.sources import invented
 from matchweek.tracker.passes import run_pass
 from matchweek.tracker.runtime.home import Home
@@ -19,14 +20,15 @@ FAVOURITE = "Solvera"
 def run_demo(real: Home) -> Home:
     """Build the demo's home inside `real`, whose own data and settings are left alone."""
     path, now = real.path / "demo", real.now()
-    while not invented.in_full_swing(now.date()):  # a summer's report would show little
+    regulations = Regulations(real.catalogue)
+    while not invented.in_full_swing(regulations, now.date()):  # a summer's report would show little
         now -= dt.timedelta(weeks=1)
     settings = Home(path).settings_file
     if path.exists() and any(path.iterdir()):
         if not (settings.exists() and settings.read_bytes().startswith(MARK.encode())):
             raise MatchweekError(f"{path} exists and was not made by the demo, so it is left alone")
         shutil.rmtree(path)
-    leagues = invented.leagues()
+    leagues = invented.leagues(real.catalogue)
     first_season = leagues[0].season_of(now.date()) - invented.SEASONS + 1
     path.mkdir(parents=True, exist_ok=True)
     followed = json.dumps([league.id for league in leagues if league.tier == 1])
@@ -35,7 +37,7 @@ def run_demo(real: Home) -> Home:
 
     for weeks in range(WEEKS_REPLAYED, -1, -1):
         home = Home(path, now - dt.timedelta(weeks=weeks))
-        site = invented.InventedSite(first_season, home.today())
+        site = invented.InventedSite(regulations, first_season, home.today())
         if failures := run_pass(home, {Source.FOOTBALL_DATA_UK: site}).failures:
             raise MatchweekError(f"the demo's pass failed: {'; '.join(failures)}")
     return home

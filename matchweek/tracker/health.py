@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from sqlmodel import Session
 
-from matchweek.football.competitions import catalogue
 from matchweek.football.freshness import CLOCK_TOLERANCE, FETCH_DELAY, Condition
 from matchweek.report.wording import counted
 from matchweek.store import journal
@@ -123,7 +122,7 @@ def _failures(rows: Sequence[DownloadRow]) -> str:
 
 def _leagues(session: Session, home: Home) -> Iterator[Check]:
     has_passed = bool(journal.passes(session, 1))
-    for league in home.followed if has_passed else lookup.stored_leagues(session):
+    for league in home.followed if has_passed else lookup.stored_leagues(session, home.catalogue):
         state = freshness(session, home, league)
         if state.season is None:
             yield Check(
@@ -144,7 +143,7 @@ def _leagues(session: Session, home: Home) -> Iterator[Check]:
 
 
 def _favourites(session: Session, home: Home) -> Iterator[Check]:
-    if not home.settings.report.favourites or not lookup.stored_leagues(session):
+    if not home.settings.report.favourites or not lookup.stored_leagues(session, home.catalogue):
         return
     found, unknown = report_contents.find_favourites(session, home)
     for cause in unknown:
@@ -207,7 +206,7 @@ def _set_aside(session: Session, home: Home, *, everything: bool) -> Iterator[Ch
     followed = {league.id for league in home.followed}
 
     def is_current(league: str | None, season: int | None) -> bool:
-        return league is None or season is None or season >= catalogue()[league].season_of(today)
+        return league is None or season is None or season >= home.catalogue[league].season_of(today)
 
     problems = journal.problems(session)
     held = [row for row in problems if row.kind == ProblemKind.UNSURE_NAME]
@@ -215,7 +214,7 @@ def _set_aside(session: Session, home: Home, *, everything: bool) -> Iterator[Ch
         urgent = row.league in followed and is_current(row.league, row.season)
         advice = "decide with `matchweek clubs merge` or `clubs split`, or wait for more matches"
         yield Check(State.FAULT if urgent else State.NOTE, "unsure name", f"{row.place}: {row.cause}", advice)
-    for doubt in squad_lists.current_doubts(session, today)[: None if everything else PROBLEMS_SHOWN]:
+    for doubt in squad_lists.current_doubts(session, home.catalogue, today)[: None if everything else PROBLEMS_SHOWN]:
         yield Check(State.NOTE, "unsure squad", str(doubt))
     others = [row for row in problems if row.kind == ProblemKind.SET_ASIDE]
     shown = others if everything else [row for row in others if is_current(row.league, row.season)][:PROBLEMS_SHOWN]

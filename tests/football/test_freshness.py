@@ -4,14 +4,15 @@ import datetime as dt
 
 import pytest
 
-from matchweek.football.competitions import find_league
 from matchweek.football.fixtures import Firmness, firmness
 from matchweek.football.freshness import Condition, Contact, LeagueData, judge
+from matchweek.football.phases import Groups, Phases
 from matchweek.football.records import Claim, Listing, Match, Source, Status
 from matchweek.football.rules import Rules
 from tests import world
+from tests.shipped import CATALOGUE
 
-LEAGUE = find_league("england-1")
+LEAGUE = CATALOGUE.find("england-1")
 GAMES = world.season(2024)  # 38 Saturdays from 17 August to 3 May
 DAY, WEEK = dt.timedelta(days=1), dt.timedelta(weeks=1)
 SATURDAY = dt.date(2024, 10, 5)
@@ -140,7 +141,7 @@ def test_a_results_file_that_is_not_published_is_an_answer_only_until_the_season
 
 
 def test_a_league_with_groups_is_not_over_when_its_first_phase_is():
-    matches, today, rules = season(GAMES[-1].date), GAMES[-1].date + 2 * WEEK, Rules(format="groups")
+    matches, today, rules = season(GAMES[-1].date), GAMES[-1].date + 2 * WEEK, Rules(phases=Phases(groups=Groups()))
     assert judged(matches, today, rules=rules, earlier=[[dt.date(2024, 6, 20)]]).condition is BREAK
     assert judged(matches, today, rules=rules, earlier=[[dt.date(2024, 5, 10)]]).condition is OVER
 

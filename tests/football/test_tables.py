@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from matchweek.football.competitions import catalogue
+from matchweek.football.phases import Groups, Phases, RoundRobin
 from matchweek.football.records import Match, Stage, Status
-from matchweek.football.rules import Regulations, Rules
+from matchweek.football.rules import Rules
 from matchweek.football.tables import Band, SeasonState, bands
 from tests import world
+from tests.shipped import CATALOGUE, REGULATIONS
 from tests.world import CLUBS, results_csv
 
 
@@ -21,7 +22,7 @@ def season_state(league, season, results, **changes):
         for n, (pair, score) in enumerate(zip(words[::2], words[1::2], strict=True))
     ]
     clubs = sorted({club for match in matches for club in (match.home, match.away)})
-    rules = replace(Regulations().rules(league, season), clubs=len(clubs))
+    rules = replace(REGULATIONS.rules(league, season), clubs=len(clubs))
     return SeasonState(league, season, rules, clubs, matches, **changes)
 
 
@@ -78,7 +79,7 @@ def test_a_season_that_stopped_is_ranked_by_points_per_game():
 
 def test_no_club_leaves_its_half_after_the_split():
     regular = season_state("england-1", 2023, "AB 1-0 AC 1-0 AD 1-0 BC 0-0 BD 2-0 CD 1-0 AB 1-0 CD 1-0")
-    rules = Rules(clubs=4, legs=1, format="split")
+    rules = Rules(clubs=4, phases=Phases(RoundRobin(legs=1), Groups(sizes=(2, 2))))
     matches = [*regular.matches[:6], *(match._replace(stage=Stage.SPLIT) for match in regular.matches[6:])]
     table = replace(regular, rules=rules, matches=matches).table()
     assert [(chr(row.club), row.points) for row in table] == [("A", 12), ("B", 4), ("C", 7), ("D", 0)]
@@ -90,11 +91,11 @@ def test_the_unplayed_pairings_need_no_schedule():
 
 
 def test_the_catalogue_has_32_leagues_whose_bands_do_not_overlap():
-    leagues = [league for league in catalogue().values() if not league.invented]
+    leagues = [league for league in CATALOGUE.values() if not league.invented]
     assert (len(leagues), sum(league.extra for league in leagues)) == (32, 10)
     for league in leagues:
         for season in range(league.since, 2030):
-            rules = Regulations().rules(league.id, season)
+            rules = REGULATIONS.rules(league.id, season)
             places = [
                 p for band, each in bands(rules, rules.clubs).items() if band not in ("title", "top4") for p in each
             ]
@@ -102,7 +103,7 @@ def test_the_catalogue_has_32_leagues_whose_bands_do_not_overlap():
 
 
 def test_a_play_off_place_is_its_own_band():
-    places = bands(Regulations().rules("germany-1", 2024), 18)
+    places = bands(REGULATIONS.rules("germany-1", 2024), 18)
     assert (places[Band.RELEGATION_PLAYOFF], places[Band.RELEGATION]) == (range(15, 16), range(16, 18))
 
 

@@ -23,6 +23,7 @@ from matchweek.ratings.pool import INPUTS, Pool
 from matchweek.store.tables import ModelRow
 from matchweek.tracker.forecast.models import Rejection, is_training_due
 from tests.invented import examples, fold, history, result, scores_only
+from tests.shipped import REGULATIONS
 
 LAST = 2023
 
@@ -133,7 +134,7 @@ def test_only_the_market_level_reads_the_matchs_odds(model, seasons):
     [(0, 0, ["results"]), (1, 0, ["history"]), (1, 1, ["history", "market"]), (0, 1, ["results", "market"])],
 )
 def test_a_match_gets_the_best_level_that_its_data_allows(model, has_history, priced, published):
-    pool = Pool()
+    pool = Pool(REGULATIONS)
     fold(history(1) if has_history else map(scores_only, history(1)), pool)
     match = result(0, 99, 0, 0, season=2021).unplayed()._replace(odds=Prices(1.4, 5, 8) if priced else NO_PRICES)
     fixture = Examples([match], pool.preview([match]))

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from matchweek.football.records import Match, Status
-from matchweek.football.rules import Regulations
 from matchweek.football.tables import Band, SeasonState
 from matchweek.predictor.season_odds import settled, summarise
 from matchweek.predictor.simulation import simulate
 from tests.football.test_tables import season_state
+from tests.shipped import REGULATIONS
 
 
 def poisson(home, away):
@@ -26,7 +26,7 @@ def certain(home, away):
 
 
 def unplayed(league, clubs):
-    return SeasonState(league, 2024, Regulations().rules(league, 2024), list(range(clubs)), [])
+    return SeasonState(league, 2024, REGULATIONS.rules(league, 2024), list(range(clubs)), [])
 
 
 def play_out(season, grid, spread=0.0, runs=4000, seed=0):
@@ -61,7 +61,7 @@ def test_doubt_about_strength_is_drawn_once_a_season():
 
 @pytest.mark.parametrize("league", ["england-1", "spain-1", "germany-1", "italy-1", "france-1", "portugal-1"])
 def test_each_run_is_ranked_as_its_own_table_would_be(league):
-    season = replace(unplayed(league, 5), rules=replace(Regulations().rules(league, 2024), deciders=()))
+    season = replace(unplayed(league, 5), rules=replace(REGULATIONS.rules(league, 2024), deciders=()))
     grid = (certain(1, 0) + certain(0, 0) + certain(0, 2) + certain(3, 0)) / 4  # each margin has one score
     remaining, runs = play_out(season, grid, runs=150)
     for margins, places in zip(runs.margins.tolist(), runs.places.tolist(), strict=True):

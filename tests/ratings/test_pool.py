@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from matchweek.ratings.membership import Membership
 from matchweek.ratings.pool import COLUMNS, INPUTS, Pool
 from tests.invented import days, fold, history, play, result
+from tests.shipped import REGULATIONS
 
 # Anything a bad source might say: clubs twice in a day, in two tiers at once, and seasons that overlap or are missing.
 muddles = st.lists(
@@ -54,16 +55,16 @@ def test_muddled_data_still_folds_one_way_to_finite_ratings(matches, shuffler):
 
 @pytest.mark.parametrize("resume_every", [1, 17])
 def test_a_loaded_pool_goes_on_exactly_as_the_dumped_one_would(resume_every):
-    pool, rated = Pool(), []
+    pool, rated = Pool(REGULATIONS), []
     for number, day in enumerate(days(history(3))):
         if number % resume_every == 0:
-            pool = Pool.load(pool.dump("england"))
+            pool = Pool.load(REGULATIONS, pool.dump("england"))
         rated += play(pool, day)
     assert by_match(rated) == by_match(fold(history(3)))
 
 
 def test_a_preview_is_the_row_that_playing_gives_and_changes_nothing():
-    pool = Pool()
+    pool = Pool(REGULATIONS)
     for day in days(history(2)):
         state = pool.dump("england")
         previews = pool.preview([match.unplayed() for match in day])
@@ -78,7 +79,7 @@ def test_a_preview_is_the_row_that_playing_gives_and_changes_nothing():
 
 @given(muddles | st.just(history(3)), st.integers(0, 400))
 def test_many_days_at_once_give_the_same_bits_as_one_at_a_time(matches, cut):
-    at_once, daily = Pool(), Pool()
+    at_once, daily = Pool(REGULATIONS), Pool(REGULATIONS)
     parts = days(matches)[:cut], days(matches)[cut:]
     rated = [each for part in parts for each in play(at_once, [match for day in part[::-1] for match in day])]
     assert by_match(rated) == by_match(each for day in days(matches) for each in play(daily, day))
@@ -91,7 +92,7 @@ def test_leagues_on_different_days_share_steps_and_keep_their_bits(monkeypatch):
         for match in history(2)
     ]
     midweek.append(result(13, 14, 0, 2, day=100)._replace(id=0))  # across the tiers, in mid-season
-    daily = Pool()
+    daily = Pool(REGULATIONS)
     expected = by_match(each for day in days(midweek) for each in play(daily, day))
     steps, record = [], Membership.record
     monkeypatch.setattr(Membership, "record", lambda *arguments: steps.append(record(*arguments)))
@@ -117,26 +118,26 @@ def abroad(matches, country, shift):
 @given(muddles | st.just(history(2)), muddles, muddles, st.integers(0, 40))
 def test_other_countries_in_the_pool_change_no_bit(english, spanish, italian, cut):
     countries = {"england": english, "spain": abroad(spanish, "spain", 1), "italy": abroad(italian, "italy", 2)}
-    alone = {country: Pool() for country in countries}
+    alone = {country: Pool(REGULATIONS) for country in countries}
     expected = [each for country, matches in countries.items() for each in fold(matches, alone[country])]
 
-    together, rated = Pool(), []
+    together, rated = Pool(REGULATIONS), []
     for part in (slice(cut), slice(cut, None)):
         rated += play(together, [match for each in countries.values() for day in days(each)[part] for match in day])
-        together = Pool.load(*(together.dump(country) for country in reversed(countries)))
+        together = Pool.load(REGULATIONS, *(together.dump(country) for country in reversed(countries)))
     assert by_match(rated) == by_match(expected)
     assert all(together.dump(country) == pool.dump(country) for country, pool in alone.items())
 
 
 def test_a_day_already_played_is_refused():
-    pool = Pool()
+    pool = Pool(REGULATIONS)
     play(pool, [result(1, 2, 0, 0, day=5)])
     with pytest.raises(ValueError, match="not after"):
         play(pool, [result(3, 4, 0, 0, day=6), result(3, 4, 0, 0, day=5)])
 
 
 def test_the_state_does_not_grow_with_history():
-    pool, sizes = Pool(), []
+    pool, sizes = Pool(REGULATIONS), []
     for season in range(2020, 2030):
         clubs = range(4 * season, 4 * season + 8, 2)  # half of them new each season
         fold([result(club, club + 1, 1, 0, day, season=season) for club in clubs for day in (0, 200)], pool)

@@ -18,6 +18,7 @@ from matchweek.ratings.odds import implied, implied_table
 from matchweek.ratings.pool import COLUMNS, INPUTS, Pool
 from matchweek.ratings.tuning import tune
 from tests.invented import days, fold, history, play, result, scores_only
+from tests.shipped import REGULATIONS
 
 
 def standing(pool, club, league="england-1", season=2020):
@@ -29,7 +30,7 @@ def preview(pool, match):
 
 
 def after(*matches):
-    pool = Pool()
+    pool = Pool(REGULATIONS)
     fold(matches, pool)
     return pool
 
@@ -90,7 +91,7 @@ def test_the_winner_takes_a_share_of_the_losers_form_and_a_draw_closes_the_gap()
 
 @given(schedules)
 def test_form_is_never_negative_and_keeps_its_sum(matches):
-    pool = Pool()
+    pool = Pool(REGULATIONS)
     for day in days(matches):
         play(pool, day)
         form = np.array([pool.standing(club, "england-1", 2020)[1:5] for club in range(6)])
@@ -123,7 +124,7 @@ def test_a_side_is_weaker_the_further_below_its_opponents_tier_it_plays(channel)
     def lead(home, away):
         match = result(home, away, 0, 0, day=7)
         row = preview(pool, match)
-        assert list(row.values()) == play(Pool.load(pool.dump("england")), [match])[0].prematch.tolist()
+        assert list(row.values()) == play(Pool.load(REGULATIONS, pool.dump("england")), [match])[0].prematch.tolist()
         return row[channel] - row[f"{channel}_base"]
 
     assert 0.5 < lead(1, 2) < lead(1, 3) - 0.3
@@ -176,7 +177,7 @@ def test_the_filter_agrees_with_the_textbook_equations():
     fade = math.exp(-10 / channel.swing_days)
     transition = np.diag([1, 1, fade, 1, fade])
     drift = np.diag([0, *[10 * channel.drift, channel.swing * (1 - fade**2)] * 2])
-    ours = Pool([kalman.KalmanFilter([channel])])
+    ours = Pool(REGULATIONS, [kalman.KalmanFilter([channel])])
     for number, goals in enumerate([5, 0, 3, 7, 1]):
         expected = ours.play(MatchTable.of([result(1, 2, goals, 0, 10 * number)])).prematch
         assert expected[0, 0] == approx(state.sum())

@@ -7,12 +7,12 @@ import zipfile
 import pytest
 
 from matchweek.errors import UnreadableError
-from matchweek.football.competitions import find_league
 from matchweek.football.records import NO_PRICES, Listing, Prices, Source, Status
 from matchweek.sources import files
 from matchweek.sources.dates import DateOrder
 from matchweek.sources.document import MAX_FILE_BYTES
 from matchweek.sources.match_table import ReadOptions
+from tests.shipped import CATALOGUE
 
 TODAY = dt.date(2026, 2, 12)
 CLEAN = """Div,Date,Time,HomeTeam,AwayTeam,FTHG,FTAG,FTR,HxG,AxG,HS,AS,B365H,B365D,B365A,AvgH,AvgD,AvgA,Avg>2.5,Avg<2.5,AvgCH,AvgCD,AvgCA
@@ -25,7 +25,7 @@ DATE = re.compile(r"(\d\d)/(\d\d)/(\d{4})")
 
 def read(text, name="season.csv", league=None, order=None):
     raw = text.encode() if isinstance(text, str) else text
-    return files.read(raw, name, ReadOptions(TODAY, league and find_league(league), order=order))
+    return files.read(raw, name, ReadOptions(CATALOGUE, TODAY, league and CATALOGUE.find(league), order=order))
 
 
 def claims(text, **options):

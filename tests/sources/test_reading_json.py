@@ -9,11 +9,12 @@ from matchweek.errors import UnreadableError
 from matchweek.football.records import Status
 from matchweek.sources import files
 from matchweek.sources.match_table import ReadOptions
+from tests.shipped import CATALOGUE
 
 
 def read(content, name="upload.json"):
     text = content if isinstance(content, str) else json.dumps(content)
-    return files.read(text.encode(), name, ReadOptions(dt.date(2026, 2, 12)))
+    return files.read(text.encode(), name, ReadOptions(CATALOGUE, dt.date(2026, 2, 12)))
 
 
 def openfootball(*entries):

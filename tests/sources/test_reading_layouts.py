@@ -9,13 +9,13 @@ import openpyxl
 import pytest
 
 from matchweek.errors import UnreadableError, UsageError
-from matchweek.football.competitions import find_league
 from matchweek.football.records import Source, Status
 from matchweek.sources import files, spreadsheet
 from matchweek.sources.columns import parse_columns
 from matchweek.sources.dates import DateOrder
 from matchweek.sources.match_table import ReadOptions
 from tests import world
+from tests.shipped import CATALOGUE
 
 TODAY = dt.date(2026, 2, 12)
 FRIDAY = dt.date(2025, 8, 22)
@@ -25,7 +25,9 @@ KICKOFF = dt.datetime(2025, 8, 22, 18, 30, tzinfo=dt.UTC)  # 20:30 in Germany
 def read(text, name="results.csv", league="D1", columns="", **options):
     chosen = parse_columns([columns] if columns else [])
     raw = text.encode() if isinstance(text, str) else text
-    return files.read(raw, name, ReadOptions(TODAY, league and find_league(league), columns=chosen, **options))
+    return files.read(
+        raw, name, ReadOptions(CATALOGUE, TODAY, league and CATALOGUE.find(league), columns=chosen, **options)
+    )
 
 
 def claims(text, **options):

@@ -10,16 +10,15 @@ from collections import Counter
 import pytest
 
 from matchweek.decoding import decode
-from matchweek.football.competitions import catalogue, find_league, known_league
 from matchweek.football.linking import link_season
 from matchweek.football.names import name_key
 from matchweek.football.register import Register, Role
 from matchweek.football.resolving import resolve_season
-from matchweek.football.rules import Regulations
 from matchweek.sources import files
 from matchweek.sources.match_table import ReadOptions
 from tests import world
 from tests.program import Program
+from tests.shipped import CATALOGUE, REGULATIONS
 
 TODAY = dt.date(2026, 6, 1)
 
@@ -30,15 +29,15 @@ def site(real_data):
 
 
 def test_every_file_is_read_linked_and_resolved_with_no_match_lost(site):
-    regulations = Regulations()
-    catalogued = [path for path in site.glob("new/*.csv") if known_league(path.stem)]
-    assert len(catalogued) == sum(league.extra for league in catalogue().values())
+    regulations = REGULATIONS
+    catalogued = [path for path in site.glob("new/*.csv") if CATALOGUE.named(path.stem)]
+    assert len(catalogued) == sum(league.extra for league in CATALOGUE.values())
     for path in sorted([*site.glob("mmz4281/*/*.csv"), *catalogued]):
         raw = path.read_bytes()
         matches = 0
-        for listing, claims in files.read(raw, str(path), ReadOptions(TODAY)).claims.items():
+        for listing, claims in files.read(raw, str(path), ReadOptions(CATALOGUE, TODAY)).claims.items():
             key, rules = listing[1:3], regulations.rules(*listing[1:3])
-            register = Register(find_league(listing.league).country, [])
+            register = Register(CATALOGUE.find(listing.league).country, [])
             roster = link_season(*key, {listing: claims}, register, [], regulations)
             assert len(roster.having(Role.MEMBER)) == rules.clubs, (path, key)
             ids = {name_key(name): club for club, entry in enumerate(roster.entries) for name in entry.spellings}
@@ -57,8 +56,8 @@ def test_a_file_reads_the_same_after_a_spreadsheet_has_saved_it(site, name):
         row[:] = [cell.replace(".", ",") if re.fullmatch(r"-?[\d.]+", cell) else cell for cell in row]
     saved = io.StringIO()
     csv.writer(saved, delimiter=";").writerows([["My results"], [], [cell.upper() for cell in header], [""] * 9, *rows])
-    expected = files.read(raw, "a.csv", ReadOptions(TODAY)).claims
-    assert files.read(saved.getvalue().encode("cp1252"), "b.csv", ReadOptions(TODAY)).claims == expected
+    expected = files.read(raw, "a.csv", ReadOptions(CATALOGUE, TODAY)).claims
+    assert files.read(saved.getvalue().encode("cp1252"), "b.csv", ReadOptions(CATALOGUE, TODAY)).claims == expected
 
 
 @pytest.mark.parametrize(

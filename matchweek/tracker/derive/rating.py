@@ -1,6 +1,7 @@
 """Keeping each country's stored ratings in line with its matches, and reading the ratings as they were on any day."""
 
 import datetime as dt
+import json
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -9,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from sqlmodel import Session
 
-from matchweek.football.competitions import catalogue, country_of
-from matchweek.football.records import Match, Problem
+from matchweek.football.competitions import Catalogue
+from matchweek.football.records import Match, Problem, SeasonClaims
+from matchweek.football.rules import Regulations
 from matchweek.ratings.arrays import MatchTable, football_years, stack, take
 from matchweek.ratings.pool import ClubRatings, Pool, club_ratings, rows_by_country
-from matchweek.store import clubs, matches, ratings
+from matchweek.store import clubs, journal, matches, ratings
 from matchweek.store.ratings import Checkpoint, NewRatings
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import with_progress
@@ -21,6 +23,7 @@ from matchweek.tracker.runtime.progress import with_progress
 log = logging.getLogger(__name__)
 
 ONE_DAY = dt.timedelta(days=1)
+WIN_POINTS_NOTE = "rated with these points for a win"
 
 
 class Replay(NamedTuple):
@@ -31,26 +34,43 @@ class Replay(NamedTuple):
     results: MatchTable
 
 
+def stored_countries(session: Session, catalogue: Catalogue) -> list[str]:
+    return sorted({catalogue[league].country for league, _ in clubs.seasons(session)})
+
+
 def prepare(home: Home) -> None:
-    """Make the ratings tables anew if the rating code has changed. Queries need them, so long work does this first."""
+    """Empty the ratings tables if the rating code has changed, or the points that the user gives for a win.
+
+    Queries need the tables, so long work does this first.
+    """
+    own = [
+        each.model_dump(include={"league", "since", "until", "win_points"})
+        for each in home.settings.rules
+        if each.win_points
+    ]
+    win_points = json.dumps(own) if own else None
     with home.transaction() as session:
-        if not ratings.is_current(session):
+        if not ratings.is_current(session) or journal.note(session, WIN_POINTS_NOTE) != win_points:
             ratings.reset(session)
+            journal.set_note(session, WIN_POINTS_NOTE, win_points)
 
 
-def catch_up(home: Home) -> list[Problem]:
-    """Bring clubs, matches and ratings in line with the claims. Returns what was set aside."""
+def catch_up(home: Home, in_memory: dict[tuple[str, int], SeasonClaims] | None = None) -> list[Problem]:
+    """Bring clubs, matches and ratings in line with the claims. Returns what was set aside.
+
+    `in_memory` is as for `reconcile`.
+    """
     from matchweek.tracker.derive.reconciling import reconcile
 
     prepare(home)
-    problems = reconcile(home)
+    problems = reconcile(home, in_memory)
     now = home.now()
     with home.read() as session:
-        countries = sorted({country_of(league) for league, _ in clubs.seasons(session)})
-        stale = {country: day for country in countries if (day := _stale_from(session, country, now))}
+        countries = stored_countries(session, home.catalogue)
+        stale = {country: day for country in countries if (day := _stale_from(session, home.catalogue, country, now))}
     if stale:
         with home.transaction() as session:
-            rated = _rate(session, stale, now)
+            rated = _rate(session, home.regulations, stale, now)
         if rated:
             log.info("Rated %s matches", f"{rated:,}")
     return problems
@@ -61,23 +81,25 @@ def rebuild(home: Home) -> int:
     with home.write_lock():
         prepare(home)
         with home.transaction() as session:
-            clubs.mark_all_dirty(session)
-            for country in {country_of(league) for league, _ in clubs.seasons(session)}:
+            clubs.mark_dirty(session, home.catalogue)
+            for country in stored_countries(session, home.catalogue):
                 ratings.mark_dirty(session, country, dt.date.min)
         catch_up(home)
         with home.read() as session:
             return ratings.count(session)
 
 
-def pool_before(session: Session, country: str, day: dt.date, now: dt.datetime) -> Pool:
+def pool_before(session: Session, regulations: Regulations, country: str, day: dt.date, now: dt.datetime) -> Pool:
     """A country's ratings at the start of `day`, from the results known at `now`."""
-    return next(pools_before(session, country, [day], now))
+    return next(pools_before(session, regulations, country, [day], now))
 
 
-def pools_before(session: Session, country: str, days: list[dt.date], now: dt.datetime) -> Iterator[Pool]:
+def pools_before(
+    session: Session, regulations: Regulations, country: str, days: list[dt.date], now: dt.datetime
+) -> Iterator[Pool]:
     """`pool_before` for several days in order. Each is the same pool played further, so use it before the next."""
-    stale = _stale_from(session, country, now) or dt.date.max
-    pool, _, ahead = _replay(session, {country: min(days[0], stale)}, days[-1] - ONE_DAY, now)
+    stale = _stale_from(session, regulations.catalogue, country, now) or dt.date.max
+    pool, _, ahead = _replay(session, regulations, {country: min(days[0], stale)}, days[-1] - ONE_DAY, now)
     for day in days:
         due = ahead.day < day.toordinal()
         pool.play(take(ahead, due))
@@ -85,64 +107,70 @@ def pools_before(session: Session, country: str, days: list[dt.date], now: dt.da
         yield pool
 
 
-def history(session: Session, country: str, club: int, now: dt.datetime) -> list[tuple[Match, ClubRatings]]:
+def history(
+    session: Session, regulations: Regulations, country: str, club: int, now: dt.datetime
+) -> list[tuple[Match, ClubRatings]]:
     """A club's matches with its ratings after each. Any that no pass has rated yet are rated here, and not stored."""
-    stale = _stale_from(session, country, now)
+    stale = _stale_from(session, regulations.catalogue, country, now)
     rows = [row for row in ratings.history(session, club) if stale is None or row[0].date < stale]
     if stale is not None:
-        pool, _, results = _replay(session, {country: stale}, dt.date.max, now)
+        pool, _, results = _replay(session, regulations, {country: stale}, dt.date.max, now)
         row, side = np.nonzero(results.clubs == club)
         after = dict(zip(results.id[row].tolist(), pool.play(results).after[row, side], strict=True))
-        unrated = matches.between(session, tiers(country), stale)
+        unrated = matches.between(session, regulations.catalogue.leagues_of(country), stale)
         rows += [(match, club_ratings(after[match.id])) for match in unrated if match.id in after]
     return rows
 
 
-def tiers(country: str) -> list[str]:
-    """The ids of a country's leagues."""
-    return [league.id for league in catalogue().values() if league.country == country]
-
-
-def _stale_from(session: Session, country: str, now: dt.datetime) -> dt.date | None:
+def _stale_from(session: Session, catalogue: Catalogue, country: str, now: dt.datetime) -> dt.date | None:
     """The first day whose stored ratings are wrong, because a result changed or the clock moved past one."""
     dirty_from, rated_at = ratings.progress(session, country)
     if rated_at is None:
         return dt.date.min
-    crossed = matches.first_result_known(session, tiers(country), *sorted((rated_at, now)))
+    crossed = matches.first_result_known(session, catalogue.leagues_of(country), *sorted((rated_at, now)))
     return min(filter(None, (dirty_from, crossed)), default=None)
 
 
-def _replay(session: Session, first_days: Mapping[str, dt.date], last: dt.date, now: dt.datetime) -> Replay:
+def _replay(
+    session: Session, regulations: Regulations, first_days: Mapping[str, dt.date], last: dt.date, now: dt.datetime
+) -> Replay:
     """What it takes to rate each country from its first day to `last`."""
     found = {country: ratings.checkpoint(session, country, day) for country, day in first_days.items()}
     starts = {country: checkpoint.day if checkpoint else dt.date.min for country, checkpoint in found.items()}
-    results = [ratings.results(session, tiers(country), start, last, now) for country, start in starts.items()]
-    return Replay(Pool.load(*(checkpoint.state for checkpoint in found.values() if checkpoint)), starts, stack(results))
+    results = [
+        ratings.results(session, regulations.catalogue.leagues_of(country), start, last, now)
+        for country, start in starts.items()
+    ]
+    return Replay(
+        Pool.load(regulations, *(checkpoint.state for checkpoint in found.values() if checkpoint)),
+        starts,
+        stack(results),
+    )
 
 
-def _batches(results: MatchTable) -> list[tuple[MatchTable, bool]]:
+def _batches(results: MatchTable, catalogue: Catalogue) -> list[tuple[MatchTable, bool]]:
     """The results cut where checkpoints go, each batch with whether it is the last.
 
     There is a batch for each year from 1 July. The last holds each country's latest day, since more of that day's
     results may come.
     """
     is_latest = np.zeros(len(results.id), np.bool_)
-    for rows in rows_by_country(results).values():
+    for rows in rows_by_country(results, catalogue).values():
         is_latest[rows] = results.day[rows] == results.day[rows].max()
     years = football_years(results.day)
     earlier = [(take(results, (years == year) & ~is_latest), False) for year in np.unique(years[~is_latest])]
     return [*earlier, (take(results, is_latest), True)]
 
 
-def _rate(session: Session, stale_from: Mapping[str, dt.date], now: dt.datetime) -> int:
+def _rate(session: Session, regulations: Regulations, stale_from: Mapping[str, dt.date], now: dt.datetime) -> int:
     """Rate each country anew from its first stale day, all together. Returns the number of matches rated."""
-    pool, reached, results = _replay(session, stale_from, dt.date.max, now)
+    pool, reached, results = _replay(session, regulations, stale_from, dt.date.max, now)
     for country, day in stale_from.items():
         ratings.forget_from(session, country, day)
     checkpoints: defaultdict[str, list[Checkpoint]] = defaultdict(list)
     unsaved: defaultdict[str, list[NewRatings]] = defaultdict(list)
-    for batch, is_last in with_progress(_batches(results), "Rating"):
-        countries = rows_by_country(batch)
+    for batch, is_last in with_progress(_batches(results, regulations.catalogue), "Rating"):
+        countries = rows_by_country(batch, regulations.catalogue)
         for country, rows in countries.items():
             july = dt.date(football_years(batch.day[rows])[0], 7, 1)
             last_day = dt.date.fromordinal(batch.day[rows].max())

@@ -7,10 +7,10 @@ from itertools import groupby
 from sqlmodel import Session
 
 from matchweek.fingerprints import fingerprint_of
-from matchweek.football.competitions import country_of
+from matchweek.football.competitions import Catalogue
 from matchweek.football.linking import link_season
 from matchweek.football.names import name_key
-from matchweek.football.records import Claim, Listing, Problem, Source
+from matchweek.football.records import Problem, SeasonClaims, Source
 from matchweek.football.register import Register, Role, Roster
 from matchweek.football.resolving import resolve_season
 from matchweek.store import claims, clubs, journal, matches, ratings
@@ -19,20 +19,24 @@ from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import with_progress
 
 Key = tuple[str, int]  # league and season
+ClaimsBySeason = dict[Key, SeasonClaims]
 
 
-def reconcile(home: Home) -> list[Problem]:
-    """Bring matches in line with claims, a country to a transaction. Returns what was set aside or held."""
+def reconcile(home: Home, in_memory: ClaimsBySeason | None = None) -> list[Problem]:
+    """Bring matches in line with claims, a country to a transaction. Returns what was set aside or held.
+
+    `in_memory` has all the claims of some seasons, which then need not be read back. Each is removed once used.
+    """
     version = _version(home)
     with home.transaction() as session:
         if journal.note(session, "reconciled") != version:
-            clubs.mark_all_dirty(session)
+            clubs.mark_dirty(session, home.catalogue)
             journal.set_note(session, "reconciled", version)
         dirty = clubs.seasons(session, dirty_only=True)
     problems = []
-    for country in with_progress(sorted({country_of(league) for league, _ in dirty}), "Linking clubs"):
+    for country in with_progress(sorted({home.catalogue[league].country for league, _ in dirty}), "Linking clubs"):
         with home.transaction() as session:
-            problems += reconcile_country(session, home, country)
+            problems += reconcile_country(session, home, country, in_memory)
     return problems
 
 
@@ -41,18 +45,23 @@ def _version(home: Home) -> str:
     return f"{fingerprint_of('football')} {home.settings.rules!r}"
 
 
-def names_in_use(session: Session, country: str) -> set[str]:
+def names_in_use(session: Session, catalogue: Catalogue, country: str) -> set[str]:
     """The name keys of a country's clubs, as its rosters, the shipped aliases and the user's decisions give them."""
-    register = Register(country, clubs.rosters(session, f"{country}-*").values(), claims.decisions(session, country))
+    register = Register(
+        country, clubs.rosters(session, catalogue.leagues_of(country)).values(), claims.decisions(session, country)
+    )
     return {key for club in register.clubs() for key in club.spellings}
 
 
-def reconcile_country(session: Session, home: Home, country: str) -> list[Problem]:
+def reconcile_country(
+    session: Session, home: Home, country: str, in_memory: ClaimsBySeason | None = None
+) -> list[Problem]:
     """Link and resolve a country's changed seasons, and any that they bear on. Returns what was set aside or held."""
-    dirty = {key for key in clubs.seasons(session, dirty_only=True) if country_of(key[0]) == country}
-    rosters = clubs.rosters(session, f"{country}-*")
+    leagues = home.catalogue.leagues_of(country)
+    dirty = {(league, season) for league, season in clubs.seasons(session, dirty_only=True) if league in leagues}
+    rosters = clubs.rosters(session, leagues)
     decisions = claims.decisions(session, country)
-    loaded: dict[Key, dict[Listing, list[Claim]]] = {}
+    loaded: ClaimsBySeason = {}
 
     # A season is linked in the light of the earlier ones, so a change to its clubs is carried forward.
     carried = False
@@ -64,7 +73,7 @@ def reconcile_country(session: Session, home: Home, country: str) -> list[Proble
         register = Register(country, earlier, decisions)
         last_season = [roster for roster in earlier if roster.season == season - 1]
         for key in due:
-            loaded[key] = claims.of_season(session, *key)
+            loaded[key] = in_memory.pop(key) if in_memory and key in in_memory else claims.of_season(session, *key)
             listed_clubs = claims.listed_clubs(session, *key)
             roster = link_season(*key, loaded[key], register, last_season, home.regulations, listed_clubs)
             if roster != rosters.get(key):
@@ -90,9 +99,7 @@ def _names_any(roster: Roster, keys: Collection[str]) -> bool:
     return any(name_key(name) in keys for entry in roster.entries for name in entry.spellings)
 
 
-def _resolve(
-    session: Session, home: Home, roster: Roster, listed: dict[Listing, list[Claim]], ids: dict[str, int]
-) -> list[Problem]:
+def _resolve(session: Session, home: Home, roster: Roster, listed: SeasonClaims, ids: dict[str, int]) -> list[Problem]:
     league, season = roster.league, roster.season
     members, guests = (
         {ids[name_key(name)] for entry in roster.having(role) for name in entry.spellings}
@@ -101,8 +108,8 @@ def _resolve(
     present = {key: club for key, club in ids.items() if club in members or club in guests}
     rules = home.regulations.rules(league, season)
     resolved, problems = resolve_season(league, season, listed, present, guests - members, rules)
-    if changed_from := matches.save_season(session, league, season, resolved):
-        ratings.mark_dirty(session, country_of(league), changed_from)
+    if changed_from := matches.save_season(session, home.catalogue[league], season, resolved):
+        ratings.mark_dirty(session, home.catalogue[league].country, changed_from)
 
     held = [
         Problem(

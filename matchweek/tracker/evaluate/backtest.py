@@ -13,7 +13,7 @@ import numpy as np
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.football.competitions import Competition, result_known_at
+from matchweek.football.competitions import Competition
 from matchweek.football.records import Status
 from matchweek.predictor.baselines import AVERAGE_ODDS, rivals
 from matchweek.predictor.features import Examples, usable_levels
@@ -57,13 +57,13 @@ def _seasons(
     return range(last - DEFAULT_SEASONS + 1 if first is None else first, last + 1)
 
 
-def _with_awarded(session: Session, wanted: Examples, now: dt.datetime) -> Examples:
+def _with_awarded(session: Session, home: Home, wanted: Examples, now: dt.datetime) -> Examples:
     """Awarded matches are not rated, so no inputs are stored for them; but they were fixtures, and had forecasts."""
     awarded = [
-        examples_for(session, [match], now)
+        examples_for(session, home.regulations, [match], now)
         for league, season in sorted({(match.league, match.season) for match in wanted.matches})
         for match in matches.of_season(session, league, season)
-        if match.status is Status.AWARDED and match.has_result and result_known_at(match) <= now
+        if match.status is Status.AWARDED and match.has_result and home.catalogue[league].result_known_at(match) <= now
     ]
     parts = [wanted, *awarded]
     return Examples(
@@ -87,7 +87,7 @@ def backtest(
         rows = np.array([match.season in seasons and match.league in ids for match in played.matches], bool)
         if not rows.any():
             raise MatchweekError(f"no result is stored for those leagues from {seasons[0]} to {seasons[-1]}")
-        wanted = _with_awarded(session, played.where(rows), now)
+        wanted = _with_awarded(session, home, played.where(rows), now)
         names = clubs.names(session)
 
     from matchweek.predictor.training import Hyperparameters, TrainingData
@@ -108,7 +108,7 @@ def backtest(
     counts = ", ".join(f"{count:,} at {each}" for each in reversed(Level) if (count := (used == each.value).sum()))
     on_the_pitch = np.array([match.status is Status.PLAYED for match in wanted.matches])
     scored = wanted.where(on_the_pitch)
-    scorecard = Scorecard(scored.matches, chances[on_the_pitch], rivals(played, scored))
+    scorecard = Scorecard(home.catalogue, scored.matches, chances[on_the_pitch], rivals(played, scored))
     return Backtest(level, Rows(COLUMNS, lines), scorecard, [f"Forecasts by input level: {counts}.", *failures])
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlmodel import Session
 
-from matchweek.football.competitions import Competition, forecast_deadline, result_known_at
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.records import Match, Status
 from matchweek.predictor.baselines import rivals
 from matchweek.predictor.scoring import Floats
@@ -15,6 +15,7 @@ from matchweek.report.rows import Rows
 from matchweek.store import clubs, forecasts, matches, ratings
 from matchweek.store.forecasts import Published
 from matchweek.tracker.evaluate.scorecard import Scorecard
+from matchweek.tracker.forecast.forecasts import last_before
 from matchweek.tracker.query import lookup
 from matchweek.tracker.query.queries import MATCH_COLUMNS, match_cells
 from matchweek.tracker.runtime.home import Home
@@ -42,24 +43,26 @@ class Scored(NamedTuple):
 
 def scored_forecasts(session: Session, leagues: Sequence[Competition], now: dt.datetime) -> list[Scored]:
     """Each played match's last live forecast before its deadline, in date order."""
-    ids = [league.id for league in leagues]
+    by_id = {league.id: league for league in leagues}
+    ids = list(by_id)
     record = forecasts.record(session, ids)
     times = [each.made_at for said in record.values() for each in said if each.live]
     if not times:
         return []
     scored = []
     for match in matches.between(session, ids, min(times).date() - dt.timedelta(days=1)):
-        if match.status is Status.PLAYED and result_known_at(match) <= now:
-            deadline = forecast_deadline(match)
-            if in_time := [each for each in record.get(match.id, []) if each.live and each.made_at < deadline]:
-                scored.append(Scored(match, max(reversed(in_time), key=lambda each: each.made_at)))
+        league = by_id[match.league]
+        if match.status is Status.PLAYED and league.result_known_at(match) <= now:
+            live = (each for each in record.get(match.id, []) if each.live)
+            if said := last_before(live, league.forecast_deadline(match)):
+                scored.append(Scored(match, said))
     return scored
 
 
 def list_scored(home: Home, leagues: Sequence[str] = ()) -> Rows:
     with lookup.reading(home) as session:
         names = clubs.names(session)
-        scored = scored_forecasts(session, lookup.stored_leagues(session, leagues), home.now())
+        scored = scored_forecasts(session, lookup.stored_leagues(session, home.catalogue, leagues), home.now())
     rows = [
         (
             *match_cells(match, names),
@@ -78,17 +81,19 @@ def list_scored(home: Home, leagues: Sequence[str] = ()) -> Rows:
 def track_record(home: Home, leagues: Sequence[str] = ()) -> Scorecard | None:
     now = home.now()
     with lookup.reading(home) as session:
-        scored = dict(scored_forecasts(session, lookup.stored_leagues(session, leagues), now))
+        scored = dict(scored_forecasts(session, lookup.stored_leagues(session, home.catalogue, leagues), now))
         if not scored:
             return None
         played = ratings.examples(session, now)
     wanted = played.where(np.array([match in scored for match in played.matches], bool))
     if not wanted.matches:  # the results are stored, and a pass is rating them now
         return None
-    return live_scorecard([Scored(match, scored[match]) for match in wanted.matches], rivals(played, wanted))
+    return live_scorecard(
+        home.catalogue, [Scored(match, scored[match]) for match in wanted.matches], rivals(played, wanted)
+    )
 
 
-def live_scorecard(scored: Sequence[Scored], others: Mapping[str, Floats]) -> Scorecard:
+def live_scorecard(catalogue: Catalogue, scored: Sequence[Scored], others: Mapping[str, Floats]) -> Scorecard:
     chances = np.array([(*said.best[1:4], said.best.p_over) for _, said in scored])
     without_odds = np.array([said.forecasts[0][1:4] for _, said in scored])
-    return Scorecard([match for match, _ in scored], chances, {WITHOUT_ODDS: without_odds, **others})
+    return Scorecard(catalogue, [match for match, _ in scored], chances, {WITHOUT_ODDS: without_odds, **others})

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from matchweek.football.competitions import catalogue
+from matchweek.football.competitions import Catalogue
 from matchweek.football.records import Match
 from matchweek.predictor import scoring
 from matchweek.predictor.baselines import AVERAGE_ODDS, BASE_RATES, BET365, CLOSING_ODDS, ELO
@@ -29,9 +29,11 @@ def _finite(margin: float) -> float | None:
 
 
 class Scorecard:
-    def __init__(self, matches: Sequence[Match], chances: Floats, rivals: Mapping[str, Floats]) -> None:
+    def __init__(
+        self, catalogue: Catalogue, matches: Sequence[Match], chances: Floats, rivals: Mapping[str, Floats]
+    ) -> None:
         """`chances` has home, draw, away and over 2.5 for each played match. A rival has NaN where it is silent."""
-        self._matches = matches
+        self._catalogue, self._matches = catalogue, matches
         self._happened = scoring.outcomes(matches)
         self._ours, self._over = chances[:, :3], chances[:, 3]
         self._forecasters = {OURS: self._ours, **rivals}
@@ -57,7 +59,7 @@ class Scorecard:
         """Every forecaster over all matches, each league, each season and each league season. Empty means all."""
         everything = np.ones(len(self._matches), bool)
         leagues: dict[str | None, Chosen] = {None: everything}
-        leagues |= {league: self._leagues == league for league in catalogue() if league in self._leagues}
+        leagues |= {league: self._leagues == league for league in self._catalogue if league in self._leagues}
         seasons: dict[int | None, Chosen] = {None: everything}
         seasons |= {season: self._seasons == season for season in np.unique(self._seasons).tolist()}
         rows = [

@@ -15,7 +15,7 @@ from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import with_progress
 from matchweek.tracker.seasons.season_odds import SimulationInput
-from matchweek.tracker.seasons.standings import StoredSeason
+from matchweek.tracker.seasons.standings import load_season
 
 SHARES_PLAYED = (0.0, 0.25, 0.5, 0.75)
 
@@ -28,13 +28,11 @@ def measure_coverage(home: Home, leagues: Sequence[str], first: int, last: int, 
         chosen = lookup.followed_leagues(session, home, leagues)
         for number in with_progress(range(first, last + 1), "Simulating seasons"):
             seasons = [
-                StoredSeason(session, home, each, number)
+                load_season(session, home, each, number)
                 for each in chosen
                 if number in matches.seasons(session, each.id)
             ]
-            seasons = [
-                s for s in seasons if s.at(now).finished and not s.rules.curtailed and s.rules.format != "groups"
-            ]
+            seasons = [s for s in seasons if s.at(now).finished and not s.rules.curtailed and s.rules.phases.are_known]
             if not seasons:
                 continue
             eve = min(season.matches[0].date for season in seasons) - ONE_DAY
@@ -44,7 +42,7 @@ def measure_coverage(home: Home, leagues: Sequence[str], first: int, last: int, 
                 points = {row.club: row.points for row in final.table()}
                 days = [_day_after(share, [match.date for match in final.played]) for share in SHARES_PLAYED]
                 for share, day, pool in zip(
-                    SHARES_PLAYED, days, pools_before(session, league.country, days, now), strict=True
+                    SHARES_PLAYED, days, pools_before(session, home.regulations, league.country, days, now), strict=True
                 ):
                     simulation_input = SimulationInput.of(
                         league, season.at(lookup.end_of(league, day - ONE_DAY, now)), pool

@@ -35,7 +35,7 @@ def _up_to(home: Home, last: int) -> Examples:
 def tune_ratings(home: Home, last: int, steps: int) -> str:
     """The table for ratings/channels.toml, after so many steps from the constants in use."""
     channels = dict(CHANNELS)
-    for step, best in enumerate(islice(tuning.tune(_up_to(home, last).matches, CHANNELS), steps + 1)):
+    for step, best in enumerate(islice(tuning.tune(home.regulations, _up_to(home, last).matches, CHANNELS), steps + 1)):
         log.info("Step %d: %s", step, ", ".join(f"{name} {error:.5f}" for name, (_, error) in best.items()))
         channels |= {name: channel for name, (channel, _) in best.items()}
     return to_toml(channels)

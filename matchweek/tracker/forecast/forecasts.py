@@ -3,7 +3,7 @@
 import datetime as dt
 import hashlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.football.competitions import Competition, as_of, catalogue, country_of, find_league, tier_of
+from matchweek.football.competitions import Competition
 from matchweek.football.freshness import Freshness
 from matchweek.football.records import Match, Status
+from matchweek.football.rules import Regulations
 from matchweek.predictor.features import Examples, levels
 from matchweek.predictor.forecast import Forecast, Level
 from matchweek.predictor.scoring import OUTCOMES
@@ -23,7 +24,7 @@ from matchweek.report.rows import Cell, Rows
 from matchweek.store import clubs, forecasts, matches
 from matchweek.store.forecasts import Published
 from matchweek.store.tables import ModelRow
-from matchweek.tracker.derive.rating import pools_before, tiers
+from matchweek.tracker.derive.rating import pools_before
 from matchweek.tracker.forecast import models, squad_models
 from matchweek.tracker.query import lookup, squads
 from matchweek.tracker.query.freshness import freshness, remark, unconfirmed
@@ -49,7 +50,7 @@ def coming_fixtures(
     """The fixtures that have not kicked off, up to the same time of day `days` from now, in order."""
     end = now + dt.timedelta(days=days)
     fixtures = [
-        as_of(match, now)
+        league.as_of(match, now)
         for league in leagues
         for match in matches.between(session, [league.id], league.day(now), league.day(end))
     ]
@@ -68,29 +69,33 @@ def previewed_fixtures(
     return coming_fixtures(session, [state.league for state in states if not state.halted], now, days)
 
 
-def examples_for(session: Session, fixtures: Sequence[Match], now: dt.datetime) -> Examples:
+def examples_for(session: Session, regulations: Regulations, fixtures: Sequence[Match], now: dt.datetime) -> Examples:
     """Each fixture's inputs as they stand at the start of its day, in the order given."""
     inputs: dict[int, NDArray[np.float32]] = {}
-    numbered = sorted(enumerate(fixtures), key=lambda each: (country_of(each[1].league), each[1].date))
-    for country, of_country in groupby(numbered, lambda each: country_of(each[1].league)):
+    country_of = {league.id: league.country for league in regulations.catalogue.values()}
+    numbered = sorted(enumerate(fixtures), key=lambda each: (country_of[each[1].league], each[1].date))
+    for country, of_country in groupby(numbered, lambda each: country_of[each[1].league]):
         days = [list(day) for _, day in groupby(of_country, lambda each: each[1].date)]
-        for day, pool in zip(days, pools_before(session, country, [day[0][1].date for day in days], now), strict=True):
+        for day, pool in zip(
+            days, pools_before(session, regulations, country, [day[0][1].date for day in days], now), strict=True
+        ):
             numbers, listed = zip(*day, strict=True)
             inputs |= dict(zip(numbers, pool.preview(listed), strict=True))
     return Examples(fixtures, np.array([inputs[number] for number in range(len(fixtures))]))
 
 
 def forecast(
-    session: Session, fixtures: Sequence[Match], model: ModelRow, now: dt.datetime, *, live: bool
+    session: Session, home: Home, fixtures: Sequence[Match], model: ModelRow, now: dt.datetime
 ) -> tuple[list[Published], list[Published]]:
     """The forecast for each fixture, and those of them that are not in the record yet."""
     if not fixtures:
         return [], []
-    examples = examples_for(session, fixtures, now)
+    live = home.live
+    examples = examples_for(session, home.regulations, fixtures, now)
     days = [match.date for match in fixtures]
     record = forecasts.record(session, list({match.league for match in fixtures}), min(days), max(days))
     current: dict[int, Published] = {}
-    corrections, sides = squad_models.corrections(model), squads.for_matches(session, fixtures)
+    corrections, sides = squad_models.corrections(model), squads.for_matches(session, home.catalogue, fixtures)
     digests = []
     for number, (match, inputs) in enumerate(zip(*examples, strict=True)):
         facts = repr((model.id, live, match.date, match.kickoff, match.odds, match.bet365))
@@ -111,6 +116,12 @@ def forecast(
     return [current[number] for number in range(len(fixtures))], [current[number] for number in numbers]
 
 
+def last_before(said: Iterable[Published], deadline: dt.datetime) -> Published | None:
+    """The last of a match's forecasts that was made before a deadline. That is the one which counts."""
+    in_time = [each for each in said if each.made_at < deadline]
+    return max(reversed(in_time), key=lambda each: each.made_at, default=None)
+
+
 def publish(home: Home) -> None:
     """Append a forecast for each fixture of the coming week whose inputs or model have changed."""
     now = home.now()
@@ -123,7 +134,7 @@ def publish(home: Home) -> None:
             raise MatchweekError(
                 f"there is no model to forecast with: {rejected.cause if rejected else 'no result yet'}"
             )
-        _, new = forecast(session, fixtures, model, now, live=home.live)
+        _, new = forecast(session, home, fixtures, model, now)
     if new:
         with home.transaction() as session:
             forecasts.append(session, new)
@@ -147,33 +158,35 @@ def predict(home: Home, host: str, visitor: str, leagues: Sequence[str] = ()) ->
     """Any pairing within a country. If it is a fixture of the coming week, that fixture's forecast."""
     now = home.now()
     with lookup.reading(home) as session:
-        first, second = (lookup.find_club(session, name, leagues) for name in (host, visitor))
+        first, second = (lookup.find_club(session, home.catalogue, name, leagues) for name in (host, visitor))
         if first.id == second.id:
             raise UsageError(f"{first.name} cannot play itself")
         if first.country != second.country:
             raise UsageError(
                 f"{first.name} and {second.name} play in different countries, whose ratings no match connects"
             )
-        divisions = [catalogue()[league] for league in tiers(first.country)]
-        for match in coming_fixtures(session, divisions, now):
+        tiers = [home.catalogue[league] for league in home.catalogue.leagues_of(first.country)]
+        for match in coming_fixtures(session, tiers, now):
             if (match.home, match.away) == (first.id, second.id) and not freshness(
-                session, home, catalogue()[match.league]
+                session, home, home.catalogue[match.league]
             ).halted:
                 return _rows(session, home, [match])
-        today = divisions[0].day(now)
+        today = tiers[0].day(now)
         places = {}
         for club in (first, second):
-            place = matches.latest_league(session, club.id, tiers(club.country), divisions[0].season_of(today))
+            place = matches.latest_league(
+                session, club.id, home.catalogue.leagues_of(club.country), tiers[0].season_of(today)
+            )
             if place is None:
                 raise MatchweekError(f"{club.name} has no match by {today}")
             places[club.name] = place
-        league, season = min(places.values(), key=lambda place: (-place[1], tier_of(place[0])))
+        league, season = min(places.values(), key=lambda place: (-place[1], home.catalogue[place[0]].tier))
         notes = [
             f"{name} has had no stored match since the season {last}, so it is rated as a newcomer."
             for name, (_, last) in places.items()
             if last < season - 1
         ]
-        league = find_league(leagues[0]).id if leagues else league
+        league = home.catalogue.find(leagues[0]).id if leagues else league
         # Tomorrow, so that today's results count.
         pairing = Match(0, league, season, today + dt.timedelta(days=1), first.id, second.id)
         return _rows(session, home, [pairing], dated=False)._replace(notes=notes)
@@ -187,10 +200,10 @@ def reasons(said: Forecast, host: str, visitor: str) -> list[str]:
 def _rows(session: Session, home: Home, fixtures: Sequence[Match], *, dated: bool = True) -> Rows:
     now = home.now()
     names = clubs.names(session)
-    published, _ = forecast(session, fixtures, models.model_now(session, now), now, live=home.live)
+    published, _ = forecast(session, home, fixtures, models.model_now(session, home.catalogue, now), now)
     doubtful: set[int] = set()
     for league, season in {(match.league, match.season) for match in fixtures if dated}:
-        doubtful |= unconfirmed(session, home, catalogue()[league], [season])
+        doubtful |= unconfirmed(session, home, home.catalogue[league], [season])
     rows: list[tuple[Cell, ...]] = []
     for match, each in zip(fixtures, published, strict=True):
         best, plain = each.best, each.forecasts[0]

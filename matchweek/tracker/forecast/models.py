@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError
-from matchweek.football.competitions import Competition
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.predictor.features import Examples, fingerprint
 from matchweek.predictor.forecast import FEWEST_MATCHES
 from matchweek.store import forecasts, journal, ratings
@@ -81,8 +81,8 @@ def _fit(examples: Examples, now: dt.datetime, before_season: int | None = None)
     )
 
 
-def _with_squads(session: Session, row: ModelRow, examples: Examples) -> ModelRow:
-    row.summary = row.summary | squad_models.summary(session, load(row), examples)
+def _with_squads(session: Session, catalogue: Catalogue, row: ModelRow, examples: Examples) -> ModelRow:
+    row.summary = row.summary | squad_models.summary(session, catalogue, load(row), examples)
     return row
 
 
@@ -99,7 +99,7 @@ def retrain(home: Home) -> ModelRow:
             journal.set_note(session, REJECTION, json.dumps(note))
         raise
     with home.read() as session:
-        row = _with_squads(session, row, examples)
+        row = _with_squads(session, home.catalogue, row, examples)
     with home.transaction() as session:
         forecasts.add_model(session, row)
         journal.set_note(session, REJECTION, None)
@@ -128,13 +128,13 @@ def retrain_if_due(home: Home) -> None:
         log.warning("No new model: %s%s", error, f". Model {model.id} goes on serving" if model else "")
 
 
-def model_now(session: Session, now: dt.datetime) -> ModelRow:
+def model_now(session: Session, catalogue: Catalogue, now: dt.datetime) -> ModelRow:
     """The serving model or, for a query that finds none, one trained for it alone."""
     if row := serving(session, now):
         return row
     log.info("No model is stored; `matchweek train` would keep one")
     examples = ratings.examples(session, now)
-    return _with_squads(session, _fit(examples, now), examples)
+    return _with_squads(session, catalogue, _fit(examples, now), examples)
 
 
 def trained_through(

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlmodel import Session
 
+from matchweek.football.competitions import Catalogue
 from matchweek.predictor.features import Examples
 from matchweek.predictor.forecast import Level
 from matchweek.predictor.squads import FEWEST_MATCHES, Correction, Trial, trials
@@ -16,11 +17,11 @@ if TYPE_CHECKING:
 KEY = "squads"
 
 
-def summary(session: Session, model: "Model", played: Examples) -> dict[str, Any]:
+def summary(session: Session, catalogue: Catalogue, model: "Model", played: Examples) -> dict[str, Any]:
     """What to add to the summary of a model that has just learnt from these matches."""
     if (revision := squads.revision(session)) is None:
         return {}
-    found = trials(model, played, squads.for_matches(session, played.matches))
+    found = trials(model, played, squads.for_matches(session, catalogue, played.matches))
     return {KEY: {"revision": revision, "trials": {level.value: each.to_json() for level, each in found.items()}}}
 
 

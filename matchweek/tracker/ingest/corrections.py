@@ -7,12 +7,12 @@ from typing import NamedTuple
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.football.competitions import catalogue, find_league, forecast_deadline, result_known_at
+from matchweek.football.competitions import Catalogue
 from matchweek.football.names import name_key
 from matchweek.football.records import Claim, Listing, Match, Source, Stage, Status
 from matchweek.sources.document import MAX_GOALS
 from matchweek.store import claims, clubs, matches
-from matchweek.tracker.derive.rating import catch_up, tiers
+from matchweek.tracker.derive.rating import catch_up
 from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home
 
@@ -29,17 +29,17 @@ def correct(home: Home, which: MatchSelector, result: str, *, awarded: bool = Fa
     said = _parse(result, awarded=awarded)
     with home.write_lock():
         with lookup.reading(home) as session:
-            match, meetings = _find(session, which)
+            match, meetings = _find(session, home.catalogue, which)
             names = clubs.names(session)
             host, visitor = (_source_spelling(session, match, club) for club in (match.home, match.away))
-            ids = {each.key: each.club for each in clubs.spellings(session, catalogue()[match.league].country)}
+            ids = {each.key: each.club for each in clubs.spellings(session, home.catalogue[match.league].country)}
         day = which.date if which.date and not match.has_result else match.date
         title = f"{names[match.home]} v {names[match.away]} on {day}"
         if said and said.has_result:
             _refuse_if_unfinished(
                 home, match._replace(date=day, kickoff=match.kickoff if day == match.date else None), title
             )
-        if not catalogue()[match.league].could_hold(match.season, day):
+        if not home.catalogue[match.league].could_hold(match.season, day):
             raise UsageError(f"{day} is outside that season")
 
         def is_about_it(claim: Claim) -> bool:
@@ -65,8 +65,9 @@ def correct(home: Home, which: MatchSelector, result: str, *, awarded: bool = Fa
 
 def _refuse_if_unfinished(home: Home, match: Match, title: str) -> None:
     """Refuse a score that tables and ratings would not count yet."""
-    now, ends = home.now(), result_known_at(match)
-    if now < forecast_deadline(match):
+    league = home.catalogue[match.league]
+    now, ends = home.now(), league.result_known_at(match)
+    if now < league.forecast_deadline(match):
         raise UsageError(f"{title} is still to come; if it was played on an earlier day, give that with --date")
     if now < ends:
         raise UsageError(f"{title} is under way; give its score from {ends.astimezone(home.settings.timezone):%H:%M}")
@@ -86,18 +87,18 @@ def _parse(result: str, *, awarded: bool) -> Claim | None:
     return None if word == "undo" else blank._replace(status=Status(word))
 
 
-def _find(session: Session, which: MatchSelector) -> tuple[Match, list[Match]]:
+def _find(session: Session, catalogue: Catalogue, which: MatchSelector) -> tuple[Match, list[Match]]:
     """The match meant, by default in the pairing's latest season, and all their meetings there at that ground."""
-    asked = [find_league(which.league).id] if which.league else []
-    host, visitor = (lookup.find_club(session, name, asked) for name in (which.host, which.visitor))
+    asked = [catalogue.find(which.league).id] if which.league else []
+    host, visitor = (lookup.find_club(session, catalogue, name, asked) for name in (which.host, which.visitor))
     meetings = [
         match
-        for match in matches.between(session, asked or tiers(host.country))
+        for match in matches.between(session, asked or catalogue.leagues_of(host.country))
         if (match.home, match.away) == (host.id, visitor.id)
     ]
     season = which.season
     if meetings and season is None:
-        league = catalogue()[meetings[-1].league]
+        league = catalogue[meetings[-1].league]
         season = league.season_of(which.date) if which.date else meetings[-1].season
     meetings = [match for match in meetings if match.season == season]
     if not meetings:
@@ -113,5 +114,5 @@ def _find(session: Session, which: MatchSelector) -> tuple[Match, list[Match]]:
 def _source_spelling(session: Session, match: Match, club: int) -> str:
     """The name that the season's sources use, so that the correction follows the match through a split of clubs."""
     keys = {each.key for each in clubs.spellings(session) if each.club == club}
-    roster = clubs.rosters(session, match.league)[match.league, match.season]
+    roster = clubs.roster(session, match.league, match.season)
     return next(name for entry in roster.entries for name in entry.spellings if name_key(name) in keys)

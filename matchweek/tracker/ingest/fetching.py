@@ -24,8 +24,6 @@ log = logging.getLogger(__name__)
 
 # An old season that is missing or short may yet appear, but is not worth asking for on every pass.
 RECHECK_OLD_SEASONS = dt.timedelta(days=30)
-# Some seasons lack a match or two for good.
-FULL_SEASON = 0.95
 FAILURES_IN_A_ROW = 3
 # A failed pass is tried again after 15 and 45 minutes, and each time asks for the current files.
 PASSES_IN_AN_HOUR = 3
@@ -241,4 +239,4 @@ def _is_full(home: Home, document: Document) -> bool:
     rules = home.regulations.rules(listing.league, listing.season)
     settled = sum(claim.has_result or claim.status is Status.CANCELLED for claim in claims)
     clubs = min(rules.clubs, len({name for claim in claims for name in (claim.home, claim.away)}))
-    return rules.curtailed or settled >= FULL_SEASON * rules.regular_rounds(clubs) * clubs / 2
+    return rules.curtailed or rules.is_played_out(clubs, settled, closed=True)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.football.competitions import country_of, find_league
+from matchweek.football.competitions import Catalogue
 from matchweek.football.names import name_key
 from matchweek.football.register import Decision, Role
 from matchweek.report.rows import Rows
 from matchweek.sources.document import BadRowError, club_name
 from matchweek.store import claims, clubs, matches
-from matchweek.tracker.derive.rating import catch_up, tiers
+from matchweek.tracker.derive.rating import catch_up
 from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home
 
@@ -26,8 +26,8 @@ class Named(NamedTuple):
 
 def list_clubs(home: Home, leagues: Sequence[str] = ()) -> Rows:
     with lookup.reading(home) as session:
-        wanted = [league.id for league in lookup.stored_leagues(session, leagues)]
-        names, known, rosters = clubs.names(session), clubs.spellings(session), clubs.rosters(session)
+        wanted = [league.id for league in lookup.stored_leagues(session, home.catalogue, leagues)]
+        names, known, rosters = clubs.names(session), clubs.spellings(session), clubs.rosters(session, home.catalogue)
     ids = {(each.country, each.key): each.club for each in known}
     spellings: dict[int, list[str]] = defaultdict(list)
     for each in known:
@@ -37,7 +37,9 @@ def list_clubs(home: Home, leagues: Sequence[str] = ()) -> Rows:
     for roster in rosters.values():
         for entry in roster.entries if roster.league in wanted else ():
             for name in entry.spellings if entry.role is not Role.HELD else ():
-                seasons[ids[country_of(roster.league), name_key(name)]].append((roster.season, roster.league))
+                seasons[ids[home.catalogue[roster.league].country, name_key(name)]].append(
+                    (roster.season, roster.league)
+                )
     rows = [
         (max(played)[1], names[club], min(played)[0], max(played)[0], " | ".join(spellings[club]), club)
         for club, played in seasons.items()
@@ -49,18 +51,19 @@ def list_clubs(home: Home, leagues: Sequence[str] = ()) -> Rows:
 def merge(home: Home, first: str, second: str, league: str | None = None) -> str:
     with home.write_lock():
         with lookup.reading(home) as session:
-            ours, theirs = _pair(session, first, second, league)
-            _refuse_if_met(session, ours, theirs, first, second)
+            ours, theirs = _pair(session, home.catalogue, first, second, league)
+            _refuse_if_met(session, home.catalogue, ours, theirs, first, second)
         _decide(home, ours.country, Decision("merge", first, second), overrules=("split", ours.keys, theirs.keys))
         with home.read() as session:
-            return f"{first} and {second} are one club, {_find(session, first, league, ours.country).name}."
+            merged = _find(session, home.catalogue, first, league, ours.country)
+    return f"{first} and {second} are one club, {merged.name}."
 
 
 def split(home: Home, first: str, second: str | None = None, league: str | None = None) -> str:
     with home.write_lock():
         with lookup.reading(home) as session:
-            second = second or _linked_to(session, first, league)
-            ours, _ = _pair(session, first, second, league)
+            second = second or _linked_to(session, home.catalogue, first, league)
+            ours, _ = _pair(session, home.catalogue, first, second, league)
         if name_key(first) == name_key(second):
             raise UsageError(f"{first!r} and {second!r} are the same spelling")
         both = frozenset((name_key(first), name_key(second)))
@@ -75,7 +78,7 @@ def rename(home: Home, club: str, name: str, league: str | None = None) -> str:
         raise UsageError(str(error)) from None
     with home.write_lock():
         with lookup.reading(home) as session:
-            found = _find(session, club, league)
+            found = _find(session, home.catalogue, club, league)
             known = clubs.spellings(session, found.country)
             if any(each.key == name_key(name) and each.club != found.id for each in known):
                 raise UsageError(f"{name} is another club's name; use `clubs merge` if they are one club")
@@ -89,38 +92,46 @@ def rename(home: Home, club: str, name: str, league: str | None = None) -> str:
     return f"{found.name} is now shown as {name}."
 
 
-def _find(session: Session, text: str, league: str | None, country: str | None = None) -> lookup.FoundClub:
-    return lookup.find_club(session, text, [league] if league else tiers(country) if country else ())
+def _find(
+    session: Session, catalogue: Catalogue, text: str, league: str | None, country: str | None = None
+) -> lookup.FoundClub:
+    return lookup.find_club(
+        session, catalogue, text, [league] if league else catalogue.leagues_of(country) if country else ()
+    )
 
 
-def _named(session: Session, text: str, league: str | None) -> Named:
+def _named(session: Session, catalogue: Catalogue, text: str, league: str | None) -> Named:
     try:
-        club = _find(session, text, league)
+        club = _find(session, catalogue, text, league)
     except UsageError:
-        for roster in clubs.rosters(session, f"{find_league(league).country}-*" if league else "*").values():
+        for roster in clubs.rosters(
+            session, catalogue.leagues_of(catalogue.find(league).country) if league else catalogue
+        ).values():
             for entry in roster.having(Role.HELD):
                 if name_key(text) in (keys := frozenset(map(name_key, entry.spellings))):
-                    return Named(country_of(roster.league), keys, None)
+                    return Named(catalogue[roster.league].country, keys, None)
         raise
     keys = frozenset(each.key for each in clubs.spellings(session, club.country) if each.club == club.id)
     return Named(club.country, keys, club)
 
 
-def _pair(session: Session, first: str, second: str, league: str | None) -> tuple[Named, Named]:
-    ours, theirs = _named(session, first, league), _named(session, second, league)
+def _pair(session: Session, catalogue: Catalogue, first: str, second: str, league: str | None) -> tuple[Named, Named]:
+    ours, theirs = _named(session, catalogue, first, league), _named(session, catalogue, second, league)
     if ours.country != theirs.country:
         raise UsageError(f"{first} and {second} play in different countries")
     return ours, theirs
 
 
-def _linked_to(session: Session, text: str, league: str | None) -> str:
+def _linked_to(session: Session, catalogue: Catalogue, text: str, league: str | None) -> str:
     """The spelling that the rest of a club is best known by."""
-    named = _named(session, text, league)
+    named = _named(session, catalogue, text, league)
     if named.club and name_key(named.club.name) != name_key(text):
         return named.club.name
     others = [
         name
-        for roster in sorted(clubs.rosters(session, f"{named.country}-*").values(), key=lambda each: -each.season)
+        for roster in sorted(
+            clubs.rosters(session, catalogue.leagues_of(named.country)).values(), key=lambda each: -each.season
+        )
         for entry in roster.entries
         if name_key(entry.spellings[0]) in named.keys
         for name in (*entry.might_be, entry.spellings[0])
@@ -131,17 +142,19 @@ def _linked_to(session: Session, text: str, league: str | None) -> str:
     return others[0]
 
 
-def _refuse_if_met(session: Session, ours: Named, theirs: Named, first: str, second: str) -> None:
+def _refuse_if_met(session: Session, catalogue: Catalogue, ours: Named, theirs: Named, first: str, second: str) -> None:
     if ours.keys == theirs.keys:
         return
     if ours.club and theirs.club:
         pairing = {ours.club.id, theirs.club.id}
-        days = [m.date for m in matches.between(session, tiers(ours.country)) if {m.home, m.away} == pairing]
+        days = [
+            m.date for m in matches.between(session, catalogue.leagues_of(ours.country)) if {m.home, m.away} == pairing
+        ]
     else:
         days = [
             claim.date
             for league, season in clubs.seasons(session)
-            if country_of(league) == ours.country
+            if catalogue[league].country == ours.country
             for listed in claims.of_season(session, league, season).values()
             for claim in listed
             if ours.keys & (names := {name_key(claim.home), name_key(claim.away)}) and theirs.keys & names
@@ -164,4 +177,5 @@ def _decide(
     with home.transaction() as session:
         kept = [old for old in claims.decisions(session, country) if not overruled(old)]
         claims.replace_decisions(session, country, [*kept, decision])
+        clubs.mark_dirty(session, home.catalogue.leagues_of(country))
     catch_up(home)

@@ -6,7 +6,6 @@ from collections.abc import Collection, Sequence
 from sqlmodel import Session
 
 from matchweek.errors import UsageError
-from matchweek.football.competitions import country_of, find_league
 from matchweek.football.names import name_key
 from matchweek.football.records import Listing
 from matchweek.report.rows import Rows
@@ -33,7 +32,7 @@ def _listings_by_import(session: Session) -> dict[int | None, list[Listing]]:
 
 def list_imports(home: Home, leagues: Sequence[str] = ()) -> Rows:
     """Every import, oldest first, or those with matches of these leagues."""
-    wanted = {find_league(league).id for league in leagues}
+    wanted = {home.catalogue.find(league).id for league in leagues}
     rows = []
     with home.read() as session:
         listings = _listings_by_import(session)
@@ -73,9 +72,12 @@ def undo_imports(home: Home, asked: Sequence[range]) -> list[ImportRow]:
 def _take_back(session: Session, home: Home, rows: Collection[ImportRow]) -> None:
     by_import = _listings_by_import(session)
     listings = [listing for row in rows for listing in by_import[row.id]]
-    brought = {country: names_in_use(session, country) for country in {country_of(each.league) for each in listings}}
+    brought = {
+        country: names_in_use(session, home.catalogue, country)
+        for country in {home.catalogue[each.league].country for each in listings}
+    }
     for listing in listings:
-        brought[country_of(listing.league)].update(map(name_key, claims.remove_imported(session, listing)))
+        brought[home.catalogue[listing.league].country].update(map(name_key, claims.remove_imported(session, listing)))
         odds_history.forget_reconstructed(session, listing.league, listing.season)
     # Of the imports that share a place for their problems, the latest has replaced the others'.
     latest = {problem_origin(min(each)): import_id for import_id, each in by_import.items() if each}
@@ -92,4 +94,4 @@ def _take_back(session: Session, home: Home, rows: Collection[ImportRow]) -> Non
         imports.retire_models(session, min(taught))
     for country, names in brought.items():
         reconcile_country(session, home, country)
-        clubs.forget_spellings(session, country, names - names_in_use(session, country))
+        clubs.forget_spellings(session, country, names - names_in_use(session, home.catalogue, country))

@@ -18,11 +18,15 @@ from matchweek.sources.match_table import ReadOptions
 from matchweek.store import claims, imports, journal
 from matchweek.store.tables import ImportRow
 from matchweek.tracker.derive.rating import catch_up, prepare
+from matchweek.tracker.derive.reconciling import ClaimsBySeason
 from matchweek.tracker.ingest.intake import set_aside_impossible_dates
 from matchweek.tracker.ingest.judging import Judge
 from matchweek.tracker.ingest.squad_lists import PlayerIntake, doubts, player_counts
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import with_progress
+
+# Keeping a new season's claims saves reading them back. So many take about 130 MB.
+SEASONS_IN_MEMORY = 500
 
 
 @dataclass
@@ -36,6 +40,7 @@ class Imported:
     skipped: list[Problem] = field(default_factory=list)  # files and sheets that merely lay beside the ones meant
     refused: list[Problem] = field(default_factory=list)
     players: PlayerIntake = field(default_factory=PlayerIntake)
+    in_memory: ClaimsBySeason = field(default_factory=dict)  # seasons whose only claims are those just stored
 
 
 def import_paths(
@@ -43,7 +48,7 @@ def import_paths(
 ) -> Imported:
     """Import files and folders. `force` stores a file that does not fit, and `dry_run` stores nothing."""
     found = files.find(paths)
-    options = options or ReadOptions(home.today())
+    options = options or ReadOptions(home.catalogue, home.today())
     imported = Imported()
     with _target(home, dry_run=dry_run) as target, target.write_lock():
         prepare(target)
@@ -59,9 +64,9 @@ def import_paths(
             if dry_run:
                 session.rollback()
                 return imported
-        imported.set_aside += catch_up(target)
+        imported.set_aside += catch_up(target, imported.in_memory)
         with target.read() as session:
-            imported.set_aside += doubts(session, imported.players.days)
+            imported.set_aside += doubts(session, target.catalogue, imported.players.days)
     return imported
 
 
@@ -92,6 +97,11 @@ def _take(session: Session, home: Home, judge: Judge, document: Document, import
         imported.set_aside.append(Problem(document.name, f"{refusal}. It is stored because of --force"))
     _store(session, home, document, imported)
     judge.accept(document)
+    for (listing, listed), change in zip(document.claims.items(), changes, strict=True):
+        imported.in_memory.pop((listing.league, listing.season), None)
+        if change.is_first and len(imported.in_memory) < SEASONS_IN_MEMORY:
+            batch = listing._replace(batch=imported.ids[-1])
+            imported.in_memory[listing.league, listing.season] = {batch: claims.in_order(listed)}
     imported.changes += changes
     imported.set_aside += document.problems
 

@@ -4,7 +4,6 @@ import datetime as dt
 
 from sqlmodel import Session
 
-from matchweek.football.competitions import catalogue
 from matchweek.football.records import Claim, Listing
 from matchweek.football.register import Role
 from matchweek.football.removals import CopyNames
@@ -23,11 +22,11 @@ def take_in(session: Session, home: Home, document: Document) -> list[Listing]:
     held = {listing: claims.of_listing(session, listing) for listing in document.claims}
     if rolling := next((listing for listing in held if listing.rolling), None):
         # A league may be missing from a fixture list because its whole round was called off.
-        extra = catalogue()[rolling.league].extra
+        extra = home.catalogue[rolling.league].extra
         others = (
             rolling._replace(league=league, season=season)
             for league, season in clubs.seasons(session)
-            if season >= rolling.season - 1 and catalogue()[league].extra == extra
+            if season >= rolling.season - 1 and home.catalogue[league].extra == extra
         )
         held |= {listing: claims.of_listing(session, listing) for listing in others if listing not in held}
         revised = revise_rolling(held, document.claims, home.today(), whole=document.whole)
@@ -56,7 +55,7 @@ def _revise_season(
 def set_aside_impossible_dates(home: Home, document: Document) -> None:
     """Drop the results dated after today, and fixtures years ahead. In a replay they are merely not known yet."""
     for listing, listed in list(document.claims.items()) if home.live else ():
-        today = catalogue()[listing.league].day(home.now())
+        today = home.catalogue[listing.league].day(home.now())
         possible: list[Claim] = []
         for claim in listed:
             if claim.date <= today or not (claim.has_result or claim.date > today + FURTHEST_FIXTURE):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from sqlmodel import Session
 
 from matchweek.football.changes import Changes, ImportTrial, changes_in, first_changes, with_import
-from matchweek.football.competitions import country_of
 from matchweek.football.linking import link_season
 from matchweek.football.misfits import Cause, Misfit, Whereabouts, contradictions, too_many_clubs, wrong_clubs
 from matchweek.football.records import Claim, Listing, SeasonClaims
@@ -44,6 +43,7 @@ class Judge:
 
     def __init__(self, session: Session, regulations: Regulations) -> None:
         self._session, self._regulations = session, regulations
+        self._catalogue = regulations.catalogue
         self._rosters: dict[str, list[Roster]] = {}
         self._aliases: dict[str, Register] = {}
         self._accepted: list[tuple[Listing, set[str]]] = []
@@ -78,15 +78,15 @@ class Judge:
             misfit = wrong_clubs(listing, listed, rules, self._whereabouts(), self._register(league), trial)
             if roster and not misfit:
                 earlier = self._link(listing, stored) if stored else None
-                misfit = too_many_clubs(listing, listed, rules, roster, earlier)
+                misfit = too_many_clubs(self._catalogue[league], listing, listed, rules, roster, earlier)
         if trial is None:
             return first_changes(listing, listed), misfit
-        return changes_in(trial, stored_names), misfit or contradictions(trial)
+        return changes_in(trial, stored_names), misfit or contradictions(self._catalogue[league], trial)
 
     def _link(self, listing: Listing, listed: SeasonClaims) -> Roster:
-        league, season, country = listing.league, listing.season, country_of(listing.league)
+        league, season, country = listing.league, listing.season, self._catalogue[listing.league].country
         if country not in self._rosters:
-            self._rosters[country] = list(clubs.rosters(self._session, f"{country}-*").values())
+            self._rosters[country] = list(clubs.rosters(self._session, self._catalogue.leagues_of(country)).values())
         earlier = [roster for roster in self._rosters[country] if roster.season < season]
         register = Register(country, earlier, claims.decisions(self._session, country))
         last_season = [roster for roster in earlier if roster.season == season - 1]
@@ -95,13 +95,13 @@ class Judge:
 
     def _register(self, league: str) -> Register:
         """What the shipped aliases and the user's decisions say of a country's names."""
-        if (country := country_of(league)) not in self._aliases:
+        if (country := self._catalogue[league].country) not in self._aliases:
             self._aliases[country] = Register(country, [], claims.decisions(self._session, country))
         return self._aliases[country]
 
     @cached_property
     def _stored_whereabouts(self) -> Whereabouts:
-        return Whereabouts(clubs.rosters(self._session).values())
+        return Whereabouts(self._catalogue, clubs.rosters(self._session, self._catalogue).values())
 
     def _whereabouts(self) -> Whereabouts:
         while self._accepted:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from sqlmodel import Session
 
 from matchweek.errors import UsageError
-from matchweek.football.competitions import find_league
+from matchweek.football.competitions import Catalogue
 from matchweek.football.names import name_key
 from matchweek.football.players import OVERALL, SQUAD_LASTS, best_eleven
 from matchweek.football.records import Problem
@@ -52,11 +52,11 @@ class PlayerIntake:
             squads.mark_changed(session)
 
 
-def doubts(session: Session, days: Collection[dt.date]) -> list[Problem]:
+def doubts(session: Session, catalogue: Catalogue, days: Collection[dt.date]) -> list[Problem]:
     """The squads of these days that may belong to a stored club, and are linked to none."""
     if not days:
         return []
-    linked, names = squads.link(session, min(days), max(days)), clubs.names(session)
+    linked, names = squads.link(session, catalogue, min(days), max(days)), clubs.names(session)
     found: dict[str, Problem] = {}
     for day in sorted(days):
         of_day = {squad.label: link for squad, link in linked.squads.items() if squad.date == day}
@@ -81,8 +81,8 @@ def doubts(session: Session, days: Collection[dt.date]) -> list[Problem]:
     return list(found.values())
 
 
-def current_doubts(session: Session, today: dt.date) -> list[Problem]:
-    return doubts(session, {squad.date for squad in players.squads(session, today - SQUAD_LASTS, today)})
+def current_doubts(session: Session, catalogue: Catalogue, today: dt.date) -> list[Problem]:
+    return doubts(session, catalogue, {squad.date for squad in players.squads(session, today - SQUAD_LASTS, today)})
 
 
 def _listed(club_ids: Collection[int], names: dict[int, str]) -> str:
@@ -93,9 +93,9 @@ def _listed(club_ids: Collection[int], names: dict[int, str]) -> str:
 
 
 def list_squads(home: Home, leagues: Sequence[str] = (), *, unlinked: bool = False) -> Rows:
-    wanted = {find_league(league).id for league in leagues}
+    wanted = {home.catalogue.find(league).id for league in leagues}
     with lookup.reading(home) as session:
-        linked, names = squads.link(session), clubs.names(session)
+        linked, names = squads.link(session, home.catalogue), clubs.names(session)
         members = players.players_of(session, [squad.id for squad in linked.squads])
     rows = []
     for squad, link in linked.squads.items():
@@ -117,7 +117,7 @@ def choose(home: Home, name: str, club: str | None, league: str | None = None) -
         with lookup.reading(home) as session:
             if name_key(name) not in {name_key(squad.label.club) for squad in players.squads(session)}:
                 raise UsageError(f"no squad is named {name!r}; `matchweek squads` lists them")
-            found = lookup.find_club(session, club, [league] if league else ()) if club else None
+            found = lookup.find_club(session, home.catalogue, club, [league] if league else ()) if club else None
         with home.transaction() as session:
             players.choose(session, name_key(name), found and (found.country, found.name))
             squads.mark_changed(session)

@@ -6,19 +6,19 @@ from collections.abc import Sequence
 
 from sqlmodel import Session
 
-from matchweek.football.competitions import Competition
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.names import name_key
 from matchweek.football.records import Match
 from matchweek.store import clubs, issues
 
 
-def event_ids(session: Session, league: Competition, matches: Sequence[Match]) -> list[str]:
+def event_ids(session: Session, catalogue: Catalogue, league: Competition, matches: Sequence[Match]) -> list[str]:
     """A UID for each of a league's matches, from its season, its clubs and which of their meetings it is.
 
     `matches` has whole seasons, with each pairing's meetings in order.
     """
     numbered = issues.numbered_events(session)
-    keys = {season: _club_keys(session, league, season) for season in {match.season for match in matches}}
+    keys = {season: _club_keys(session, catalogue, league, season) for season in {match.season for match in matches}}
     meetings: Counter[tuple[int, int, int]] = Counter()
     uids = []
     for match in matches:
@@ -29,13 +29,13 @@ def event_ids(session: Session, league: Competition, matches: Sequence[Match]) -
     return uids
 
 
-def _club_keys(session: Session, league: Competition, season: int) -> dict[int | None, str]:
+def _club_keys(session: Session, catalogue: Catalogue, league: Competition, season: int) -> dict[int | None, str]:
     """Each club's name key in the season before, or else in this one, by id.
 
     That name outlasts a source's new spelling in mid-season, and a name that the user has chosen is not in it.
     """
     ids = {each.key: each.club for each in clubs.spellings(session, league.country)}
-    rosters = clubs.rosters(session, f"{league.country}-*").values()
+    rosters = clubs.rosters(session, catalogue.leagues_of(league.country)).values()
     return {
         ids.get(key := name_key(entry.spellings[0])): key
         for year in (season, season - 1)

@@ -5,9 +5,10 @@ from collections.abc import Collection, Sequence
 
 from sqlmodel import Session
 
-from matchweek.football.competitions import Competition, forecast_deadline, result_known_at
+from matchweek.football.competitions import Competition
 from matchweek.football.freshness import Condition, Freshness
 from matchweek.football.records import Match, Stage, Status
+from matchweek.football.rulings import LeagueSeason
 from matchweek.football.tables import Band, SeasonState, bands
 from matchweek.predictor.season_odds import SeasonOdds
 from matchweek.ratings.odds import implied
@@ -18,14 +19,14 @@ from matchweek.store import clubs, forecasts, matches, odds_history, overview
 from matchweek.store.forecasts import Published
 from matchweek.tracker.derive.rating import ONE_DAY, pool_before
 from matchweek.tracker.forecast import models
-from matchweek.tracker.forecast.forecasts import WEEK, forecast, previewed_fixtures, reasons
+from matchweek.tracker.forecast.forecasts import WEEK, forecast, last_before, previewed_fixtures, reasons
 from matchweek.tracker.publish.events import event_ids
 from matchweek.tracker.query import lookup
 from matchweek.tracker.query.freshness import unconfirmed, warning
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.logs import printable
 from matchweek.tracker.seasons.season_odds import NoSeasonOddsError, current_season_odds
-from matchweek.tracker.seasons.standings import StoredSeason, remarks
+from matchweek.tracker.seasons.standings import load_season, remarks
 
 # As long as a Nordic winter. A fixture further off than this is not the next season's first.
 CLOSE_SEASON = dt.timedelta(days=160)
@@ -46,7 +47,7 @@ class SectionBuilder:
     def section(self, state: Freshness) -> LeagueSection:
         assert state.season is not None
         session, now, league = self._session, self._now, state.league
-        season = StoredSeason(session, self._home, league, state.season)
+        season = load_season(session, self._home, league, state.season)
         season_state = season.at(now)
         season_odds, no_odds = self._season_odds(season, season_state)
         weeks = self._weeks(season, season_odds)
@@ -93,7 +94,7 @@ class SectionBuilder:
             remarks=remarks(season_state, self._names),
         )
 
-    def _season_odds(self, season: StoredSeason, season_state: SeasonState) -> tuple[SeasonOdds | None, str | None]:
+    def _season_odds(self, season: LeagueSeason, season_state: SeasonState) -> tuple[SeasonOdds | None, str | None]:
         if self._model is None and not season_state.finished:
             return None, f"{season.league.name} has no season odds yet: no model has been trained."
         try:
@@ -101,7 +102,7 @@ class SectionBuilder:
         except NoSeasonOddsError as statement:
             return None, str(statement)
 
-    def _weeks(self, season: StoredSeason, season_odds: SeasonOdds | None) -> list[RaceWeek]:
+    def _weeks(self, season: LeagueSeason, season_odds: SeasonOdds | None) -> list[RaceWeek]:
         if season_odds is None:
             return []
         today = self._now.astimezone(self._zone).date()
@@ -119,10 +120,10 @@ class SectionBuilder:
         return [*weeks, RaceWeek(today, False, latest)]
 
     def _members(
-        self, season: StoredSeason, season_state: SeasonState, season_odds: SeasonOdds | None, weeks: Sequence[RaceWeek]
+        self, season: LeagueSeason, season_state: SeasonState, season_odds: SeasonOdds | None, weeks: Sequence[RaceWeek]
     ) -> dict[int, Club]:
         league, now, since = season.league, self._now, self._since.astimezone(self._zone).date()
-        pool = pool_before(self._session, league.country, league.day(now) + ONE_DAY, now)
+        pool = pool_before(self._session, season.regulations, league.country, league.day(now) + ONE_DAY, now)
         club_odds = {each.club: each for each in season_odds.club_odds} if season_odds else {}
         last_week = next((week.club_odds for week in weeks if abs(week.day - since) <= odds_history.SAME_WEEK), {})
         members = {}
@@ -130,7 +131,10 @@ class SectionBuilder:
             club = members[row.club] = self._club(row.club, league)
             club.standing, club.club_odds, club.last_week = row, club_odds.get(club.id), last_week.get(club.id)
             club.ratings = dict(zip(COLUMNS, pool.standing(club.id, league.id, season.season), strict=True))
-            club.history = [*map(EloPoint._make, overview.elo_history(self._session, club.id, now))]
+            club.history = [
+                EloPoint(day, elo, match, self._home.catalogue[played_in], year)
+                for day, elo, match, played_in, year in overview.elo_history(self._session, club.id, now)
+            ]
         for club in sorted(members.values(), key=lambda club: club.id):
             self._slugs.add(name := slug(f"{league.country} {club.name}", self._slugs))
             club.page = f"clubs/{name}.html"
@@ -144,12 +148,13 @@ class SectionBuilder:
         record = forecasts.record(self._session, [league.id], min(match.date for match in listed))
         published = {}
         for match in listed:
-            deadline = forecast_deadline(match)
             said = [each for each in record.get(match.id, []) if each.made_at <= self._now]
-            if in_time := [each for each in said if each.made_at < deadline or match in week]:
-                published[match.id] = max(reversed(in_time), key=lambda each: each.made_at)
+            # A fixture of the coming week whose time is not known may have passed its deadline, and is still shown.
+            deadline = league.end_of(match.date) if match in week else league.forecast_deadline(match)
+            if last := last_before(said, deadline):
+                published[match.id] = last
         if self._model and league not in self._home.followed:
-            current, _ = forecast(self._session, week, self._model, self._now, live=self._home.live)
+            current, _ = forecast(self._session, self._home, week, self._model, self._now)
             published |= {each.match_id: each for each in current}
         return published
 
@@ -166,15 +171,17 @@ class SectionBuilder:
         published = self._published(league, listed, week)
         stakes = [stake for stake in (season_odds.stakes if season_odds else ()) if stake.band in shown]
         doubtful = unconfirmed(self._session, self._home, league, (match.season for match in listed))
-        uids = event_ids(self._session, league, listed)
+        uids = event_ids(self._session, self._home.catalogue, league, listed)
         fixtures = []
         for match, uid in zip(listed, uids, strict=True):
             host, visitor = (members.get(club) or self._club(club, league) for club in (match.home, match.away))
             fixture = Fixture(match, host, visitor, match.kickoff and match.kickoff.astimezone(self._zone), uid)
             scheduled = match.status is Status.SCHEDULED
             fixture.unconfirmed = scheduled and (state.halted or match.id in doubtful)
-            fixture.ahead = match in week or (scheduled and not state.halted and forecast_deadline(match) > self._now)
-            fixture.news = match.status is Status.PLAYED and result_known_at(match) > self._since
+            fixture.ahead = match in week or (
+                scheduled and not state.halted and league.forecast_deadline(match) > self._now
+            )
+            fixture.news = match.status is Status.PLAYED and league.result_known_at(match) > self._since
             # A forecast for a date that the match has since moved far from is no forecast for it now.
             if (said := published.get(match.id)) and (match in week or not fixture.ahead):
                 fixture.forecast, fixture.replayed = said.best, not said.live

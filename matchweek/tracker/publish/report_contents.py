@@ -11,7 +11,7 @@ from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
 from matchweek.fingerprints import fingerprint_of
-from matchweek.football.competitions import Competition, catalogue
+from matchweek.football.competitions import Competition
 from matchweek.football.records import Source
 from matchweek.predictor.baselines import AVERAGE_ODDS, CLOSING_ODDS
 from matchweek.predictor.scoring import Bin
@@ -64,7 +64,9 @@ def find_favourites(session: Session, home: Home) -> tuple[dict[int, str], list[
     found, unknown = {}, []
     for name in home.settings.report.favourites:
         try:
-            found[lookup.find_club(session, name, [league.id for league in _leagues(session, home)]).id] = name
+            found[
+                lookup.find_club(session, home.catalogue, name, [league.id for league in _leagues(session, home)]).id
+            ] = name
         except UsageError as error:
             unknown.append(str(error))
     return found, unknown
@@ -100,7 +102,7 @@ def gather(session: Session, home: Home, now: dt.datetime) -> tuple[ReportConten
     if not contents.invented:
         contents.credits = [CREDITS[source] for source in overview.sources_used(session) if source in CREDITS]
     contents.url = home.settings.report.url
-    contents.record, contents.backtest = _live_record(session, now), _backtest(home)
+    contents.record, contents.backtest = _live_record(session, home, now), _backtest(home)
     return contents, failures
 
 
@@ -113,15 +115,15 @@ def _bins(records: Iterable[Mapping[str, Any]]) -> list[Bin]:
     return [Bin(row["p_forecast"], row["p_observed"], row["forecasts"]) for row in records]
 
 
-def _live_record(session: Session, now: dt.datetime) -> TrackRecord | None:
-    if not (scored := scored_forecasts(session, lookup.stored_leagues(session), now)):
+def _live_record(session: Session, home: Home, now: dt.datetime) -> TrackRecord | None:
+    if not (scored := scored_forecasts(session, lookup.stored_leagues(session, home.catalogue), now)):
         return None
     played = [match for match, _ in scored]
     odds = {
         AVERAGE_ODDS: implied_table(match.odds for match in played)[:, :3],
         CLOSING_ODDS: implied_table(match.closing for match in played)[:, :3],
     }
-    card = live_scorecard(scored, odds)
+    card = live_scorecard(home.catalogue, scored, odds)
     return TrackRecord(
         f"{counted(len(played), 'match')} from {full_date(played[0].date)} to {full_date(played[-1].date)}.",
         _scores(card.scores().records()),
@@ -136,7 +138,7 @@ def _backtest(home: Home) -> TrackRecord | None:
         return None
     try:
         summary = json.loads(path.read_bytes())
-        leagues = [catalogue()[league] for league in summary["leagues"]]
+        leagues = [home.catalogue[league] for league in summary["leagues"]]
         seasons = dict.fromkeys(leagues[0].season_label(pick(summary["seasons"])) for pick in (min, max))
         scores = _scores(summary["scores"])
         scope = f"{counted(scores[0].matches, 'match')} of {' to '.join(seasons)}: "

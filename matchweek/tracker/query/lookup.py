@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.football.competitions import Competition, as_of, catalogue, find_league
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.names import alike, name_key, without_suffix
 from matchweek.football.records import Match
 from matchweek.store import clubs, matches, ratings
@@ -42,21 +42,21 @@ def reading(home: Home) -> Iterator[Session]:
         yield session
 
 
-def stored_leagues(session: Session, asked: Sequence[str] = ()) -> list[Competition]:
+def stored_leagues(session: Session, catalogue: Catalogue, asked: Sequence[str] = ()) -> list[Competition]:
     """The leagues asked for, or else all that have data."""
     stored = {league for league, _ in clubs.seasons(session)}
-    leagues = list(dict.fromkeys(map(find_league, asked)))
+    leagues = list(dict.fromkeys(map(catalogue.find, asked)))
     for league in leagues:
         if league.id not in stored:
             raise MatchweekError(
                 f"no match of {league.id} is stored. Add it to `leagues` in the settings, or import it"
             )
-    return leagues or [league for league in catalogue().values() if league.id in stored]
+    return leagues or [league for league in catalogue.values() if league.id in stored]
 
 
 def followed_leagues(session: Session, home: Home, asked: Sequence[str] = ()) -> list[Competition]:
     """The leagues asked for, or else the followed ones that have data, or else all that have."""
-    stored = stored_leagues(session, asked)
+    stored = stored_leagues(session, home.catalogue, asked)
     return stored if asked else [league for league in home.followed if league in stored] or stored
 
 
@@ -66,7 +66,7 @@ def season_on(session: Session, league: Competition, day: dt.date) -> int | None
 
 
 def season_matches(session: Session, league: Competition, season: int, now: dt.datetime) -> list[Match]:
-    return [as_of(match, now) for match in matches.of_season(session, league.id, season)]
+    return [league.as_of(match, now) for match in matches.of_season(session, league.id, season)]
 
 
 def end_of(league: Competition, day: dt.date | None, now: dt.datetime) -> dt.datetime:
@@ -76,9 +76,9 @@ def end_of(league: Competition, day: dt.date | None, now: dt.datetime) -> dt.dat
     return league.end_of(day)
 
 
-def find_club(session: Session, text: str, leagues: Sequence[str] = ()) -> FoundClub:
+def find_club(session: Session, catalogue: Catalogue, text: str, leagues: Sequence[str] = ()) -> FoundClub:
     """The club with this spelling."""
-    countries = {find_league(league).country for league in leagues}
+    countries = {catalogue.find(league).country for league in leagues}
     known = [each for each in clubs.spellings(session) if not countries or each.country in countries]
     names = clubs.names(session)
     key = name_key(text)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from matchweek.errors import MatchweekError
-from matchweek.football.competitions import as_of, find_league
 from matchweek.football.records import Match, Stage
 from matchweek.ratings.pool import COLUMNS, Pool
 from matchweek.report.rows import Cell, Rows
@@ -29,14 +28,14 @@ def members(season: Sequence[Match]) -> list[int]:
 def list_matches(home: Home, leagues: Sequence[str] = (), season: int | None = None, club: str | None = None) -> Rows:
     now = home.now()
     with lookup.reading(home) as session:
-        ids = [league.id for league in lookup.stored_leagues(session, leagues)]
+        ids = [league.id for league in lookup.stored_leagues(session, home.catalogue, leagues)]
         names = clubs.names(session)
         if season is None:
             found = matches.between(session, ids)
         else:
             found = [match for league in ids for match in matches.of_season(session, league, season)]
         if club is not None:
-            club_id = lookup.find_club(session, club, leagues).id
+            club_id = lookup.find_club(session, home.catalogue, club, leagues).id
             found = [match for match in found if club_id in (match.home, match.away)]
     found.sort(key=lambda match: (match.date, match.league, match.kickoff or now, names[match.home]))
     rows = [
@@ -48,7 +47,7 @@ def list_matches(home: Home, leagues: Sequence[str] = (), season: int | None = N
             match.stage.value,
             match.id,
         )
-        for match in (as_of(match, now) for match in found)
+        for match in (home.catalogue[match.league].as_of(match, now) for match in found)
     ]
     return Rows((*MATCH_COLUMNS, "status", "home_goals", "away_goals", "stage", "match_id"), rows)
 
@@ -60,14 +59,14 @@ def list_ratings(home: Home, leagues: Sequence[str] = (), on: dt.date | None = N
     pools: dict[str, Pool] = {}
     with lookup.reading(home) as session:
         names = clubs.names(session)
-        chosen = lookup.stored_leagues(session, leagues)
-        squads_on = cache(partial(squads.strengths, session))
+        chosen = lookup.stored_leagues(session, home.catalogue, leagues)
+        squads_on = cache(partial(squads.strengths, session, home.catalogue))
         for league in chosen:
             day = min(on or dt.date.max, league.day(now))
             if (season := lookup.season_on(session, league, day)) is None:
                 continue
             if league.country not in pools:
-                pools[league.country] = pool_before(session, league.country, day + ONE_DAY, now)
+                pools[league.country] = pool_before(session, home.regulations, league.country, day + ONE_DAY, now)
             squad = squads_on(day + ONE_DAY)
             standings = [
                 (names[club], (*pools[league.country].standing(club, league.id, season), squad.get(club)))
@@ -83,12 +82,12 @@ def list_ratings(home: Home, leagues: Sequence[str] = (), on: dt.date | None = N
 def list_history(home: Home, club_names: Sequence[str], leagues: Sequence[str] = ()) -> Rows:
     """Each club's ratings after each of its matches."""
     now = home.now()
-    wanted = {find_league(league).id for league in leagues}
+    wanted = {home.catalogue.find(league).id for league in leagues}
     rows = []
     with lookup.reading(home) as session:
         names = clubs.names(session)
-        for club in dict.fromkeys(lookup.find_club(session, name, leagues) for name in club_names):
-            for match, values in history(session, club.country, club.id, now):
+        for club in dict.fromkeys(lookup.find_club(session, home.catalogue, name, leagues) for name in club_names):
+            for match, values in history(session, home.regulations, club.country, club.id, now):
                 if not wanted or match.league in wanted:
                     at_home = match.home == club.id
                     opponent = names[match.away if at_home else match.home]

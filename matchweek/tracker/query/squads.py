@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlmodel import Session
 
-from matchweek.football.competitions import catalogue, country_of
+from matchweek.football.competitions import Catalogue
 from matchweek.football.players import (
     ATTRIBUTES,
     LINE_UP_LASTS,
@@ -50,21 +50,23 @@ def mark_changed(session: Session) -> None:
     journal.set_note(session, REVISION, uuid.uuid4().hex)
 
 
-def _directory(session: Session) -> Directory:
+def _directory(session: Session, catalogue: Catalogue) -> Directory:
     return Directory(
-        ((each.country, each.key, each.club) for each in clubs.spellings(session)), players.choices(session)
+        catalogue, ((each.country, each.key, each.club) for each in clubs.spellings(session)), players.choices(session)
     )
 
 
-def link(session: Session, first: dt.date = dt.date.min, last: dt.date = dt.date.max) -> LinkedSquads:
+def link(
+    session: Session, catalogue: Catalogue, first: dt.date = dt.date.min, last: dt.date = dt.date.max
+) -> LinkedSquads:
     """The squads dated between two days, each with its club."""
     linked = LinkedSquads({}, {})
     if not (stored := players.squads(session, first, last)):
         return linked
-    directory, rosters = _directory(session), clubs.rosters(session)
+    directory, rosters = _directory(session, catalogue), clubs.rosters(session, catalogue)
     for day, of_day in groupby(stored, lambda squad: squad.date):
         members = linked.members[day] = {}
-        for league in catalogue().values():
+        for league in catalogue.values():
             season, lately = league.season_of(day), league.season_of(day - FIXTURE_LIST_DELAY)
             if roster := rosters.get((league.id, season)) or rosters.get((league.id, lately)):
                 found = (directory.club(league.country, entry.spellings[0]) for entry in roster.having(Role.MEMBER))
@@ -84,10 +86,10 @@ def _span(club_days: Sequence[ClubDay], lasts: dt.timedelta) -> tuple[dt.date, d
     return min(days) - lasts, max(days)
 
 
-def from_squads(session: Session, club_days: Sequence[ClubDay]) -> Attributes:
+def from_squads(session: Session, catalogue: Catalogue, club_days: Sequence[ClubDay]) -> Attributes:
     """The best eleven of each club's latest squad from before the day, if that is still current."""
     by_club: dict[int | None, list[StoredSquad]] = defaultdict(list)
-    for squad, found in link(session, *_span(club_days, SQUAD_LASTS)).squads.items():
+    for squad, found in link(session, catalogue, *_span(club_days, SQUAD_LASTS)).squads.items():
         by_club[found.club].append(squad)
     latest: dict[int, int] = {}
     for row, (club, day) in enumerate(club_days):
@@ -101,15 +103,17 @@ def from_squads(session: Session, club_days: Sequence[ClubDay]) -> Attributes:
     return attributes
 
 
-def from_line_ups(session: Session, club_days: Sequence[ClubDay], *, match_day: bool = False) -> Attributes:
+def from_line_ups(
+    session: Session, catalogue: Catalogue, club_days: Sequence[ClubDay], *, match_day: bool = False
+) -> Attributes:
     """The attributes of each club's latest current line-up before the day or, with `match_day`, of the day's own."""
     attributes = _unknown(len(club_days))
     if not (stored := players.line_ups(session, *_span(club_days, LINE_UP_LASTS))):
         return attributes
-    directory = _directory(session)
+    directory = _directory(session, catalogue)
     by_club: dict[int | None, list[LineUp]] = defaultdict(list)
     for line_up in stored:
-        by_club[directory.club(country_of(line_up.league), line_up.club)].append(line_up)
+        by_club[directory.club(catalogue[line_up.league].country, line_up.club)].append(line_up)
     lasts = dt.timedelta() if match_day else LINE_UP_LASTS
     latest: dict[int, tuple[int, ...]] = {}
     for row, (club, day) in enumerate(club_days):
@@ -131,7 +135,7 @@ def in_pairs(attributes: Attributes) -> Attributes:
     return attributes.reshape(-1, 2, len(ATTRIBUTES))
 
 
-def for_matches(session: Session, matches: Sequence[Match]) -> Attributes:
+def for_matches(session: Session, catalogue: Catalogue, matches: Sequence[Match]) -> Attributes:
     """Both sides' attributes by [match, home or away, attribute].
 
     Line-ups are used only if both sides have one, since a squad's best eleven outrates a real one.
@@ -139,14 +143,20 @@ def for_matches(session: Session, matches: Sequence[Match]) -> Attributes:
     club_days = sides_of(matches)
     if not matches or revision(session) is None:
         return in_pairs(_unknown(len(club_days)))
-    fielded, best = in_pairs(from_line_ups(session, club_days)), in_pairs(from_squads(session, club_days))
+    fielded, best = (
+        in_pairs(from_line_ups(session, catalogue, club_days)),
+        in_pairs(from_squads(session, catalogue, club_days)),
+    )
     return np.where(both_known(fielded)[:, None, None], fielded, best)
 
 
-def strengths(session: Session, day: dt.date) -> dict[int, float]:
+def strengths(session: Session, catalogue: Catalogue, day: dt.date) -> dict[int, float]:
     """The mean overall rating of each club's eleven at the start of a day, for the clubs that have one."""
     if revision(session) is None or not (club_days := [(club, day) for club in clubs.names(session)]):
         return {}
-    fielded, best = from_line_ups(session, club_days)[:, OVERALL], from_squads(session, club_days)[:, OVERALL]
+    fielded, best = (
+        from_line_ups(session, catalogue, club_days)[:, OVERALL],
+        from_squads(session, catalogue, club_days)[:, OVERALL],
+    )
     overall = np.where(np.isnan(fielded), best, fielded).tolist()
     return {club: round(value, 2) for (club, _), value in zip(club_days, overall, strict=True) if not np.isnan(value)}

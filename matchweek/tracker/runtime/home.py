@@ -15,8 +15,9 @@ from filelock import FileLock, Timeout
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.football.competitions import Competition, find_league
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.rules import Regulations
+from matchweek.football.shipped import shipped_catalogue
 from matchweek.settings import Settings, load_settings
 from matchweek.store import backups, journal
 from matchweek.store.database import LIVE, Database, StorageError, revisions
@@ -56,18 +57,27 @@ class Home:
         return load_settings(self.settings_file)
 
     @cached_property
+    def catalogue(self) -> Catalogue:
+        """The competitions that this home can follow."""
+        return shipped_catalogue()
+
+    @cached_property
     def regulations(self) -> Regulations:
-        return Regulations(self.settings)
+        return Regulations(self.catalogue, self.settings)
 
     @cached_property
     def followed(self) -> list[Competition]:
         """The leagues that are reported."""
-        return list(dict.fromkeys(map(find_league, self.settings.leagues)))
+        return list(dict.fromkeys(map(self.catalogue.find, self.settings.leagues)))
 
     @property
     def fetched(self) -> list[Competition]:
         """Also the tiers next to each, so that a promoted or relegated club arrives with a rating."""
-        return list(dict.fromkeys([*self.followed, *(tier for each in self.followed for tier in each.neighbours)]))
+        return list(
+            dict.fromkeys(
+                [*self.followed, *(tier for each in self.followed for tier in self.catalogue.neighbours(each))]
+            )
+        )
 
     @property
     def live(self) -> bool:

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from matchweek.football.competitions import Competition
+from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.records import Source
 from matchweek.sources import football_data_org, football_data_uk, openfootball
 from matchweek.sources.document import Wanted
@@ -21,7 +21,7 @@ class Provider(NamedTuple):
     source: Source
     section: str  # of the settings
     terms: str
-    wanted: Callable[[Sequence[Competition], dict[str, range], dt.date], Iterator[Wanted]]
+    wanted: Callable[[Catalogue, Sequence[Competition], dict[str, range], dt.date], Iterator[Wanted]]
     hourly_limit: int | None = None  # of requests
 
 
@@ -48,7 +48,9 @@ def files_wanted(home: Home, provider: Provider, known: DownloadRows) -> list[Wa
     """The files that a home needs from a source. The newest are first, in case the download is interrupted."""
     today = home.today()
     seasons = {league.id: range(home.settings.first_season, league.season_of(today) + 1) for league in home.fetched}
-    files = sorted(provider.wanted(home.fetched, seasons, today), key=lambda file: -(file.season or 9999))
+    files = sorted(
+        provider.wanted(home.catalogue, home.fetched, seasons, today), key=lambda file: -(file.season or 9999)
+    )
     if provider.source is Source.OPENFOOTBALL:
         return [file for file in files if not is_old(file, home.now()) or _adds_something(home, file, known)]
     return files

@@ -11,6 +11,7 @@ from matchweek.errors import MatchweekError
 from matchweek.fingerprints import fingerprint_of
 from matchweek.football.competitions import Competition
 from matchweek.football.records import Match
+from matchweek.football.rulings import LeagueSeason
 from matchweek.football.tables import Band, RemainingMatch, SeasonState
 from matchweek.predictor.features import Examples
 from matchweek.predictor.season_odds import ClubOdds, SeasonOdds, settled, summarise
@@ -26,7 +27,7 @@ from matchweek.tracker.query import lookup
 from matchweek.tracker.query.freshness import freshness
 from matchweek.tracker.query.queries import MATCH_COLUMNS, match_cells
 from matchweek.tracker.runtime.home import Home
-from matchweek.tracker.seasons.standings import StoredSeason, chosen_seasons
+from matchweek.tracker.seasons.standings import chosen_seasons
 
 # Simulated matches are dated this long after the latest result: both sides are rested, and no clock is involved.
 A_ROUND_ON = dt.timedelta(days=8)
@@ -53,7 +54,7 @@ class SimulationInput(NamedTuple):
 
     @classmethod
     def of(cls, league: Competition, season_state: SeasonState, pool: Pool) -> "SimulationInput":
-        if season_state.rules.format == "groups":
+        if not season_state.rules.phases.are_known:
             raise NoSeasonOddsError(
                 f"{league.name} has no season odds: it divides into groups in a way that Matchweek does not simulate. "
                 "Its ratings and match forecasts are complete."
@@ -98,25 +99,30 @@ class SimulationInput(NamedTuple):
         return hashlib.sha256(repr((facts, scores, code)).encode() + self.fixtures.prematch.tobytes()).hexdigest()
 
 
-def simulation_input_at(session: Session, season: StoredSeason, moment: dt.datetime) -> SimulationInput:
+def simulation_input_at(session: Session, season: LeagueSeason, moment: dt.datetime) -> SimulationInput:
     league = season.league
     return SimulationInput.of(
-        league, season.at(moment), pool_before(session, league.country, league.day(moment) + ONE_DAY, moment)
+        league,
+        season.at(moment),
+        pool_before(session, season.regulations, league.country, league.day(moment) + ONE_DAY, moment),
     )
 
 
-def current_season_odds(session: Session, season: StoredSeason, now: dt.datetime) -> tuple[SeasonOdds, str | None]:
+def current_season_odds(session: Session, season: LeagueSeason, now: dt.datetime) -> tuple[SeasonOdds, str | None]:
     """The outlook now and, unless it is the stored one, the digest to store it under."""
     simulation_input = simulation_input_at(session, season, now)
     digest = simulation_input.digest(models.serving(session, now))
     if stored := odds_history.latest(session, season.league.id, digest):
         return stored, None
     return simulation_input.simulate(
-        lambda remaining: models.load(models.model_now(session, now)).scorelines(remaining), stakes=True
+        lambda remaining: models.load(models.model_now(session, season.regulations.catalogue, now)).scorelines(
+            remaining
+        ),
+        stakes=True,
     ), digest
 
 
-def _season_odds_on(session: Session, season: StoredSeason, moment: dt.datetime, now: dt.datetime) -> SeasonOdds:
+def _season_odds_on(session: Session, season: LeagueSeason, moment: dt.datetime, now: dt.datetime) -> SeasonOdds:
     if moment == now:
         return current_season_odds(session, season, now)[0]
     return simulation_input_at(session, season, moment).simulate(
@@ -126,7 +132,7 @@ def _season_odds_on(session: Session, season: StoredSeason, moment: dt.datetime,
     )
 
 
-def club_odds_cells(season: StoredSeason, names: dict[int, str], each: ClubOdds) -> tuple[Cell, ...]:
+def club_odds_cells(season: LeagueSeason, names: dict[int, str], each: ClubOdds) -> tuple[Cell, ...]:
     return (
         season.league.id,
         season.season,
@@ -138,7 +144,7 @@ def club_odds_cells(season: StoredSeason, names: dict[int, str], each: ClubOdds)
 
 def list_season(home: Home, leagues: Sequence[str] = (), on: dt.date | None = None) -> Rows:
     now = home.now()
-    found: list[tuple[StoredSeason, ClubOdds]] = []
+    found: list[tuple[LeagueSeason, ClubOdds]] = []
     notes = []
     with lookup.reading(home) as session:
         names = clubs.names(session)

@@ -1,22 +1,19 @@
 """`table`: a league season on any day, with its deductions, awarded scores and verdicts."""
 
 import datetime as dt
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import chain
 
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.football.competitions import Competition, as_of
-from matchweek.football.names import alike, name_key
-from matchweek.football.records import Match, Stage, Status
+from matchweek.football.competitions import Competition
+from matchweek.football.names import name_key
+from matchweek.football.records import Stage
 from matchweek.football.register import Role
+from matchweek.football.rulings import LeagueSeason
 from matchweek.football.tables import Band, SeasonState, Standing
 from matchweek.report.rows import Cell, Rows
 from matchweek.report.wording import counted
-from matchweek.settings import Rulebook
 from matchweek.store import clubs, matches
 from matchweek.tracker.query import lookup
 from matchweek.tracker.query.queries import members
@@ -28,105 +25,30 @@ COLUMNS = (
 )
 
 
-class StoredSeason:
-    """One league season as stored, from which its state on any day can be had."""
-
-    def __init__(self, session: Session, home: Home, league: Competition, season: int) -> None:
-        self.league, self.season = league, season
-        self.rules = home.regulations.rules(league.id, season)
-        self.matches = [m for m in matches.of_season(session, league.id, season) if m.stage is not Stage.PLAYOFF]
-        if not self.matches:
-            raise MatchweekError(f"no match of {league.id} {league.season_label(season)} is stored")
-        names = clubs.names(session)
-        self.clubs = sorted(members(self.matches), key=lambda club: name_key(names[club]))
-        ids = {each.key: each.club for each in clubs.spellings(session, league.country)}
-        roster = clubs.roster(session, league.id, season)
-        self._removed = [ids[name_key(entry.spellings[0])] for entry in roster.having(Role.REMOVED)]
-        self._spellings = {key: club for key, club in ids.items() if club in self.clubs or club in self._removed}
-        self._shipped, self._own = home.regulations.rulings(league.id, season)
-        for name in _names_in(self._own):
-            if self._find(name) is None and self.at(home.now()).complete_list:
-                raise UsageError(f"the settings name {name!r} for {league.id} {season}, which has no such club")
-
-    def at(self, moment: dt.datetime) -> SeasonState:
-        day = self.league.day(moment)
-        listed = self._awarded([as_of(match, moment) for match in self.matches], day)
-        last_result = max((match.date for match in self.matches if match.has_result), default=dt.date.max)
-        # The user's entries for a club replace the shipped ones, so that none counts twice after an upgrade.
-        overridden = {self._club(each.club) for each in self._own.deductions}
-        deducted: Counter[int] = Counter()
-        for each in (
-            *(d for d in self._shipped.deductions if self._club(d.club) not in overridden),
-            *self._own.deductions,
-        ):
-            if (club := self._club(each.club)) and (each.date is None or each.date <= day):
-                deducted[club] += each.points
-        stopped = self.rules.curtailed and day > last_result
-        season_state = SeasonState(
-            self.league.id, self.season, self.rules, self.clubs, listed, deducted, stopped, self._removed
-        )
-        verdicts = self._own.verdicts or self._shipped.verdicts
-        if not verdicts or not season_state.finished:
-            return season_state
-
-        def named(field: str) -> list[int]:
-            names = chain.from_iterable(getattr(verdict, field) for verdict in verdicts)
-            return list(dict.fromkeys(filter(None, map(self._club, names))))
-
-        return replace(
-            season_state,
-            order=named("order"),
-            placed_last=named("placed_last"),
-            relegated=named("relegated"),
-            reprieved=named("reprieved"),
-        )
-
-    def _awarded(self, listed: list[Match], day: dt.date) -> list[Match]:
-        for award in (*self._shipped.awards, *self._own.awards):
-            host, visitor, ruled = self._club(award.home), self._club(award.away), award.date or day
-            if ruled > day or host is None or visitor is None:
-                continue
-            meetings = [match for match in listed if (match.home, match.away) == (host, visitor)]
-            if not meetings:  # it was never played, so no source lists it
-                listed.append(Match(0, self.league.id, self.season, ruled, host, visitor))
-                meetings = listed[-1:]
-            if past := [match for match in meetings if match.date <= ruled]:
-                listed[listed.index(past[-1])] = past[-1]._replace(
-                    status=Status.AWARDED, home_goals=award.home_goals, away_goals=award.away_goals
-                )
-        return listed
-
-    def _club(self, name: str) -> int | None:
-        """The member that a ruling names. One about a removed club no longer applies."""
-        club = self._find(name)
-        return club if club in self.clubs else None
-
-    def _find(self, name: str) -> int | None:
-        """By a known spelling or, since rulings cannot list every source's, by the only one alike."""
-        if name_key(name) in self._spellings:
-            return self._spellings[name_key(name)]
-        similar = {club for key, club in self._spellings.items() if alike(name_key(name), key)}
-        return similar.pop() if len(similar) == 1 else None
-
-
-def _names_in(book: Rulebook) -> list[str]:
-    return [
-        *(deduction.club for deduction in book.deductions),
-        *(name for award in book.awards for name in (award.home, award.away)),
-        *(name for v in book.verdicts for name in (*v.order, *v.placed_last, *v.relegated, *v.reprieved)),
-    ]
+def load_season(session: Session, home: Home, league: Competition, season: int) -> LeagueSeason:
+    """A stored league season with its rulings. One of the user's that names no club of it is an error."""
+    listed = [match for match in matches.of_season(session, league.id, season) if match.stage is not Stage.PLAYOFF]
+    if not listed:
+        raise MatchweekError(f"no match of {league.id} {league.season_label(season)} is stored")
+    names, ids = clubs.names(session), {each.key: each.club for each in clubs.spellings(session, league.country)}
+    by_name = sorted(members(listed), key=lambda club: name_key(names[club]))
+    removed = clubs.roster(session, league.id, season).having(Role.REMOVED)
+    found = LeagueSeason(home.regulations, listed, by_name, [ids[name_key(each.spellings[0])] for each in removed], ids)
+    if (unknown := found.unknown_names()) and found.at(home.now()).complete_list:
+        raise UsageError(f"the settings name {unknown[0]!r} for {league.id} {season}, which has no such club")
+    return found
 
 
 def chosen_seasons(
     session: Session, home: Home, leagues: Sequence[Competition], season: int | None, on: dt.date | None
-) -> list[StoredSeason]:
+) -> list[LeagueSeason]:
     """Each league's season with this number, or else the one under way on that day. Leagues without it are left out."""
     found = []
     for league in leagues:
         number = season or lookup.season_on(session, league, min(on or dt.date.max, league.day(home.now())))
         if number in matches.seasons(session, league.id):
             assert number is not None
-            found.append(StoredSeason(session, home, league, number))
+            found.append(load_season(session, home, league, number))
     if not found:
         which = f"the season {season}" if season else f"a season begun by {on or home.today()}"
         raise MatchweekError(f"no match of {which} is stored" + (f" for {leagues[0].id}" if len(leagues) == 1 else ""))
@@ -172,7 +94,7 @@ def remarks(season_state: SeasonState, names: dict[int, str]) -> list[str]:
         notes.append(f"A deciding match ordered {' and '.join(names[club] for club in season_state.order)}.")
     if season_state.stopped:
         notes.append("The season stopped early, and is ranked by points per game.")
-    if season_state.rules.format == "groups":
+    if not season_state.rules.phases.are_known:
         notes.append("This is the regular phase only; the groups that follow decide the title and relegation.")
     return notes
 
@@ -181,6 +103,6 @@ def _relegated(season_state: SeasonState, row: Standing, next_season: Sequence[i
     """None where a play-off or a second phase decided it, and neither a verdict nor the next season tells how."""
     if row.club in season_state.relegated or row.club in season_state.reprieved:
         return row.club in season_state.relegated
-    if row.band is Band.RELEGATION_PLAYOFF or season_state.rules.format == "groups":
+    if row.band is Band.RELEGATION_PLAYOFF or not season_state.rules.phases.are_known:
         return row.club not in next_season if len(next_season) >= len(season_state.clubs) - 2 else None
     return row.band is Band.RELEGATION

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError
-from matchweek.football.competitions import Competition, forecast_deadline, result_known_at
+from matchweek.football.competitions import Competition
+from matchweek.football.rulings import LeagueSeason
 from matchweek.predictor.season_odds import SeasonOdds
 from matchweek.store import forecasts, journal, odds_history, ratings
 from matchweek.store.odds_history import SAME_WEEK, Kind, Week
@@ -17,7 +18,7 @@ from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import with_progress
 from matchweek.tracker.seasons.season_odds import NoSeasonOddsError, SimulationInput, current_season_odds
-from matchweek.tracker.seasons.standings import StoredSeason
+from matchweek.tracker.seasons.standings import load_season
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ def _update(home: Home, league: Competition) -> None:
         number = lookup.season_on(session, league, league.day(now))
         if number is None or models.serving(session, now) is None:
             return
-        season = StoredSeason(session, home, league, number)
+        season = load_season(session, home, league, number)
         season_odds, digest = current_season_odds(session, season, now)
     with home.transaction() as session:
         if digest:
@@ -65,19 +66,21 @@ def _update(home: Home, league: Competition) -> None:
         _reconstruct(home, season, missing)
 
 
-def _issues(home: Home, season: StoredSeason) -> Iterator[tuple[dt.date, dt.datetime]]:
+def _issues(home: Home, season: LeagueSeason) -> Iterator[tuple[dt.date, dt.datetime]]:
     """The day and time of each issue so far, from the last before the season to the first after it."""
     now, report, zone = home.now(), home.settings.report, home.settings.timezone
     end = now
     if season.at(now).finished:
-        end = min(now, report.next_slot(max(result_known_at(m) for m in season.matches if m.has_result), zone))
-    slot = report.latest_slot(forecast_deadline(season.matches[0]), zone)
+        end = min(
+            now, report.next_slot(max(season.league.result_known_at(m) for m in season.matches if m.has_result), zone)
+        )
+    slot = report.latest_slot(season.league.forecast_deadline(season.matches[0]), zone)
     while slot <= min(end, season.league.start_of(season.league.last_day(season.season))):
         yield slot.astimezone(zone).date(), slot
         slot = report.next_slot(slot, zone)
 
 
-def _forget_if_outgrown(session: Session, season: StoredSeason) -> None:
+def _forget_if_outgrown(session: Session, season: LeagueSeason) -> None:
     """Weeks reconstructed from part of the history, as after an interrupted download, are done again."""
     name = f"reconstructed {season.league.id}"
     earlier = ratings.count(session, season.league.last_day(season.season - 1))
@@ -88,7 +91,7 @@ def _forget_if_outgrown(session: Session, season: StoredSeason) -> None:
         journal.set_note(session, name, f"{season.season} {earlier}")
 
 
-def _reconstruct(home: Home, season: StoredSeason, issues: dict[dt.date, dt.datetime]) -> None:
+def _reconstruct(home: Home, season: LeagueSeason, issues: dict[dt.date, dt.datetime]) -> None:
     """Each week from the results up to the day before its issue, by a model that had seen no later one."""
     league, now = season.league, home.now()
     eves = [lookup.end_of(league, day - dt.timedelta(days=1), now) for day in issues]
@@ -99,7 +102,9 @@ def _reconstruct(home: Home, season: StoredSeason, issues: dict[dt.date, dt.date
         network = models.load(row)
         season_odds: SeasonOdds | None = None
         weeks, last = [], None
-        for day, eve, pool in zip(issues, eves, pools_before(session, league.country, list(issues), now), strict=True):
+        for day, eve, pool in zip(
+            issues, eves, pools_before(session, home.regulations, league.country, list(issues), now), strict=True
+        ):
             season_state = season.at(eve)
             if season_odds is None or (season_state.played, season_state.deducted) != last:
                 season_odds = SimulationInput.of(league, season_state, pool).simulate(

@@ -6,14 +6,14 @@ import gzip
 import numpy as np
 import pytest
 
-from matchweek.football.competitions import catalogue
 from tests.program import Program
+from tests.shipped import CATALOGUE
 
 COUNTRIES = ("england", "spain", "germany", "italy", "france")
 
 
 def imported(real_data, home, seasons):
-    codes = [catalogue()[f"{country}-{tier}"].football_data_uk for country in COUNTRIES for tier in (1, 2)]
+    codes = [CATALOGUE[f"{country}-{tier}"].football_data_uk for country in COUNTRIES for tier in (1, 2)]
     folders = [real_data / f"web/football-data-uk/mmz4281/{year % 100:02}{(year + 1) % 100:02}" for year in seasons]
     program = Program(home, leagues=[f"{country}-1" for country in COUNTRIES])
     program("import", *(folder / f"{code}.csv" for folder in folders for code in codes))

@@ -13,6 +13,7 @@ from matchweek.tracker.query import squads
 from tests import world
 from tests.player_world import kaggle_file, newer_fifa_csv, plain_csv
 from tests.program import Program
+from tests.shipped import CATALOGUE
 from tests.world import CLUBS, results_csv
 
 SIX = CLUBS[:6]
@@ -49,7 +50,9 @@ NAMES = ["Leeds", "Torino", "Barcelona", "Barcelona B", "Sheffield United", "She
 
 
 def linked(names, league="england-1", choices=None):
-    directory = Directory([("england", name_key(name), club) for club, name in enumerate(NAMES, 1)], choices or {})
+    directory = Directory(
+        CATALOGUE, [("england", name_key(name), club) for club, name in enumerate(NAMES, 1)], choices or {}
+    )
     links = directory.link([Label(league, name) for name in names], {"england-1": range(1, len(NAMES) + 1)})
     return [NAMES[link.club - 1] if link.club else link.evidence for link in links.values()]
 
@@ -75,7 +78,7 @@ def test_without_leagues_a_likeness_counts_only_in_a_file_that_covers_the_league
 def test_a_choice_outranks_every_likeness():
     choices = {"the rams": ("england", "Derby"), "leeds": None}
     assert linked(["The Rams", "Derby County", "Leeds"], choices=choices) == ["Derby", Evidence.NONE, Evidence.CHOICE]
-    assert Directory([], choices).link([Label("spain-1", "The Rams")], {}) == {
+    assert Directory(CATALOGUE, [], choices).link([Label("spain-1", "The Rams")], {}) == {
         ("spain-1", "The Rams"): Link(Evidence.NONE)
     }
 
@@ -97,7 +100,7 @@ def test_a_squad_counts_from_the_day_after_its_date_until_a_newer_one_or_a_year_
     matchweek.load(plain_csv({"Alderby": 84}, "2023-10-01"))
     with matchweek.opened().read() as session:
         played = matches.of_season(session, "england-1", 2023)
-        sides = squads.for_matches(session, played)
+        sides = squads.for_matches(session, CATALOGUE, played)
     assert min(match.date for match, both in zip(played, sides, strict=True) if np.isfinite(both).any()).day == 9
     assert strengths(matchweek, "2023-09-30") == {"Alderby": 80, "Birchmoor": 70}
     assert strengths(matchweek, "2023-10-01") == {"Alderby": 84, "Birchmoor": 70}
@@ -174,7 +177,7 @@ def test_a_match_never_sees_its_own_line_up_nor_one_side_of_each_kind(matchweek,
     matchweek.load(plain_csv(dict.fromkeys(SIX, 75), "2023-08-01"))
     with matchweek.opened().read() as session:
         played = matches.of_season(session, "england-1", 2023)
-        overall = squads.for_matches(session, played)[:, :, 0].tolist()
+        overall = squads.for_matches(session, CATALOGUE, played)[:, :, 0].tolist()
     (return_match,) = (game for game in GAMES if (game.away, game.home) == opener[1:3])
     fielded = [(match.date, both) for match, both in zip(played, overall, strict=True) if both != [75, 75]]
     assert fielded == [(return_match.date, [70, 70])]

@@ -1,0 +1,104 @@
+"""A league season's state on any day, with the deductions, awarded scores and verdicts that apply by then."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from matchweek.football.competitions import Competition
+from matchweek.football.names import alike, name_key
+from matchweek.football.records import Match, Status
+from matchweek.football.rules import Regulations
+from matchweek.football.tables import SeasonState
+
+
+class LeagueSeason:
+    """A league season's matches, without its play-offs, and the rulings on it."""
+
+    def __init__(
+        self,
+        regulations: Regulations,
+        matches: Sequence[Match],
+        clubs: Sequence[int],
+        removed: Sequence[int],
+        spellings: Mapping[str, int],
+    ) -> None:
+        """`clubs` are its members in the order of their names. `spellings` gives the id for each name key."""
+        self.regulations, self.matches, self.clubs = regulations, matches, clubs
+        self.league: Competition = regulations.catalogue[matches[0].league]
+        self.season = matches[0].season
+        self.rules = regulations.rules(self.league.id, self.season)
+        self._removed = removed
+        self._spellings = {key: club for key, club in spellings.items() if club in clubs or club in removed}
+        self._shipped, self._own = regulations.rulings(self.league.id, self.season)
+
+    def unknown_names(self) -> list[str]:
+        """The names in the user's rulings that are no club of this season."""
+        names = [
+            *(deduction.club for deduction in self._own.deductions),
+            *(name for award in self._own.awards for name in (award.home, award.away)),
+            *(name for v in self._own.verdicts for name in (*v.order, *v.placed_last, *v.relegated, *v.reprieved)),
+        ]
+        return [name for name in names if self._find(name) is None]
+
+    def at(self, moment: dt.datetime) -> SeasonState:
+        """The season as it was known at a moment."""
+        day = self.league.day(moment)
+        listed = self._with_awards([self.league.as_of(match, moment) for match in self.matches], day)
+        last_result = max((match.date for match in self.matches if match.has_result), default=dt.date.max)
+        stopped = self.rules.curtailed and day > last_result
+        state = SeasonState(
+            self.league.id, self.season, self.rules, self.clubs, listed, self._deducted(day), stopped, self._removed
+        )
+        verdicts = self._own.verdicts or self._shipped.verdicts
+        if not verdicts or not state.finished:
+            return state
+        return replace(
+            state,
+            order=self._members(verdict.order for verdict in verdicts),
+            placed_last=self._members(verdict.placed_last for verdict in verdicts),
+            relegated=self._members(verdict.relegated for verdict in verdicts),
+            reprieved=self._members(verdict.reprieved for verdict in verdicts),
+        )
+
+    def _deducted(self, day: dt.date) -> Counter[int]:
+        """The points that each club has lost by a day."""
+        # The user's entries for a club replace the shipped ones, so that none counts twice after an upgrade.
+        overridden = {self._member(each.club) for each in self._own.deductions}
+        shipped = [each for each in self._shipped.deductions if self._member(each.club) not in overridden]
+        deducted: Counter[int] = Counter()
+        for each in (*shipped, *self._own.deductions):
+            if (club := self._member(each.club)) and (each.date is None or each.date <= day):
+                deducted[club] += each.points
+        return deducted
+
+    def _with_awards(self, listed: list[Match], day: dt.date) -> list[Match]:
+        """The matches, with the scores that tribunals have set by a day."""
+        for award in (*self._shipped.awards, *self._own.awards):
+            host, visitor, ruled = self._member(award.home), self._member(award.away), award.date or day
+            if ruled > day or host is None or visitor is None:
+                continue
+            meetings = [match for match in listed if (match.home, match.away) == (host, visitor)]
+            if not meetings:  # it was never played, so no source lists it
+                listed.append(Match(0, self.league.id, self.season, ruled, host, visitor))
+                meetings = listed[-1:]
+            if past := [match for match in meetings if match.date <= ruled]:
+                listed[listed.index(past[-1])] = past[-1]._replace(
+                    status=Status.AWARDED, home_goals=award.home_goals, away_goals=award.away_goals
+                )
+        return listed
+
+    def _members(self, lists: Iterable[Sequence[str]]) -> list[int]:
+        return list(dict.fromkeys(club for names in lists for name in names if (club := self._member(name))))
+
+    def _member(self, name: str) -> int | None:
+        """The member that a ruling names. One about a removed club no longer applies."""
+        club = self._find(name)
+        return club if club in self.clubs else None
+
+    def _find(self, name: str) -> int | None:
+        """The club with this spelling or, since rulings cannot list every source's, the only one with a similar one."""
+        if name_key(name) in self._spellings:
+            return self._spellings[name_key(name)]
+        similar = {club for key, club in self._spellings.items() if alike(name_key(name), key)}
+        return similar.pop() if len(similar) == 1 else None

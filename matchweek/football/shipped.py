@@ -1,0 +1,23 @@
+"""The data files that come with the package: competitions, rules, rulings and clubs' spellings."""
+
+import tomllib
+from importlib.resources import files
+from typing import Any
+
+from matchweek.football.competitions import Catalogue, Competition, CompetitionKind
+
+
+def shipped(name: str) -> dict[str, Any]:
+    """The contents of one of the TOML files in `data/`."""
+    return tomllib.loads(files("matchweek.football").joinpath("data", name).read_text(encoding="utf-8"))
+
+
+def shipped_catalogue() -> Catalogue:
+    """A catalogue of the competitions in `data/competitions.toml`."""
+    competitions = []
+    for country, shared in shipped("competitions.toml").items():
+        leagues, cups = shared.pop("tiers", []), shared.pop("cups", [])
+        for tier, league in enumerate(leagues, start=1):
+            competitions.append(Competition(id=f"{country}-{tier}", country=country, tier=tier, **shared, **league))
+        competitions += [Competition(country=country, kind=CompetitionKind.CUP, **shared, **cup) for cup in cups]
+    return Catalogue(competitions)

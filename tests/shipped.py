@@ -1,0 +1,7 @@
+"""The shipped catalogue and rules, for tests that have no home."""
+
+from matchweek.football.rules import Regulations
+from matchweek.football.shipped import shipped_catalogue
+
+CATALOGUE = shipped_catalogue()
+REGULATIONS = Regulations(CATALOGUE)
