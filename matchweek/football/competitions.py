@@ -68,11 +68,8 @@ class Competition:
 
     def could_hold(self, season: int, day: dt.date) -> bool:
         """Whether a match of `season` could be on `day`, allowing for an early start or an overrun."""
-        if season not in YEARS:
-            return False
-        if self.calendar_year:
-            return dt.date(season, 1, 1) <= day <= dt.date(season + 1, 1, 31)
-        return dt.date(season, 6, 15) <= day <= dt.date(season + 1, 8, 31)
+        first, last = ((1, 1), (1, 31)) if self.calendar_year else ((6, 15), (8, 31))
+        return season in YEARS and (season, *first) <= (day.year, day.month, day.day) <= (season + 1, *last)
 
     def season_label(self, season: int) -> str:
         return str(season) if self.calendar_year else f"{season}/{(season + 1) % 100:02}"

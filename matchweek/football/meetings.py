@@ -91,7 +91,10 @@ def sort_into_meetings(
             if twice := _listed_both_ways(said):
                 said = [each for each in said if each not in twice]
                 doubled += [each for each in twice if not _is_mended(each, listed)]
-            of_pair += [[each] for each in _place(said, of_pair, rules) if not _is_mended(each, listed)]
+            unplaced = (
+                (each for each in _place(said, of_pair, rules) if not _is_mended(each, listed)) if of_pair else said
+            )
+            of_pair += [[each] for each in unplaced]
             if source in PROVISIONAL:
                 for meeting in of_pair:
                     _drop_unconfirmed(meeting, coverage)
@@ -103,9 +106,9 @@ def _listed_both_ways(said: Sequence[SourcedClaim]) -> list[SourcedClaim]:
     """The claims that repeat another of their listing, on its day, with home and away exchanged."""
     repeats = []
     for first, second in combinations(said, 2):
-        one, other = first.claim, second.claim
-        if one.date != other.date or first.home == second.home:
+        if first.claim.date != second.claim.date or first.home == second.home:
             continue
+        one, other = first.claim, second.claim
         # Two unlike scores are two matches, one of them misdated, unless the pair has its return as well.
         if one.has_result and other.has_result and set(one.goals) != set(other.goals) and len(said) == 2:
             continue
@@ -131,8 +134,6 @@ def _window(first: SourcedClaim, second: SourcedClaim) -> int:
 
 def _place(said: Sequence[SourcedClaim], meetings: list[Meeting], rules: Rules) -> Sequence[SourcedClaim]:
     """Add one listing's claims to the meetings that they are about, nearest first, and return the rest."""
-    if not meetings:
-        return said
     waiting, free = dict(enumerate(said)), dict(enumerate(meetings))
     offers = [
         (distance, each.home != meeting[0].home, number, place)

@@ -30,6 +30,7 @@ def without_suffix(key: str) -> str:
     return re.sub(r" (fc|afc|cf)$", "", key)
 
 
+@lru_cache(maxsize=8192)
 def _words(key: str) -> list[str]:
     """The words that tell clubs apart: no legal form, and no founding year."""
     words = [word for word in key.split() if not _LEGAL_FORM.fullmatch(word)]
@@ -44,6 +45,7 @@ def same_words(first: str, second: str) -> bool:
     return _words(first) == _words(second)
 
 
+@lru_cache(maxsize=65536)
 def alike(first: str, second: str) -> bool:
     """Whether two name keys could be one club's: a respelling, an abbreviation, or a longer form."""
     short, long = sorted((_words(first), _words(second)), key=lambda words: len("".join(words)))

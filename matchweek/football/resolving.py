@@ -1,7 +1,7 @@
 """From every source's claims about a league season to one list of matches."""
 
 import datetime as dt
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import pairwise
 
@@ -59,8 +59,19 @@ def _resolve(league: str, season: int, meeting: Meeting, latest_result: dt.date)
     if len(meeting) == 1 and (only := first.claim).has_result:  # as for most of history, and much the quickest
         stage = Stage.PLAYOFF if only.playoff else Stage.REGULAR
         outcome = only.status, only.home_goals, only.away_goals, only.kickoff, stage
-        figures = only.stats, only.odds, only.bet365, only.closing
-        return Match._make((0, league, season, only.date, first.home, first.away, *outcome, *figures))
+        return Match(
+            0,
+            league,
+            season,
+            only.date,
+            first.home,
+            first.away,
+            *outcome,
+            only.stats,
+            only.odds,
+            only.bet365,
+            only.closing,
+        )
     match = Match(0, league, season, dt.date.min, first.home, first.away)
     meeting = latest_of_each_source(meeting)
     claims = [each.claim for each in meeting]
@@ -113,7 +124,7 @@ def _stage(
     """The matches, each marked as of the first phase or the second, and the claims that merely repeat one."""
     regular_rounds = rules.regular_rounds(clubs)
     matches: dict[int, Match] = {}
-    appearances: Counter[int] = Counter()
+    appearances: dict[int, int] = defaultdict(int)
     ties: dict[tuple[int, ...], list[int]] = defaultdict(list)
     # Beyond two legs the grounds are not always shared out evenly, so both count as one tie.
     allowed = 1 if rules.legs == 2 else rules.legs
@@ -135,17 +146,19 @@ def _stage(
         else:
             tie.append(number)
         matches[number] = match
-        appearances.update(sides)
+        appearances[match.home] += 1
+        appearances[match.away] += 1
 
     def weight(number: int) -> tuple[bool, int, dt.date]:
         """Of repeats the one with a result stands, then the best attested, then the replay."""
         match, meeting = meetings[number]
         return match.has_result, len(meeting), match.date
 
-    doubled = [n for tie in ties.values() for first, n in pairwise(tie) if _twin(matches, first, n)]
+    repeated = [tie for tie in ties.values() if len(tie) > 1]
+    doubled = [n for tie in repeated for first, n in pairwise(tie) if _twin(matches, first, n)]
     surplus = [
         number
-        for tie in ties.values()
+        for tie in repeated
         for number in sorted((each for each in tie if each not in doubled), key=weight)[:-allowed]
     ]
     # So many repeats are no slip: the format is not what the catalogue says, and every match is real.

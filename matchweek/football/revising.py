@@ -3,6 +3,8 @@
 import datetime as dt
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from matchweek.football.names import name_key
@@ -26,7 +28,7 @@ class Revision(NamedTuple):
 
 def names_in(claims: Iterable[Claim]) -> set[str]:
     """The name keys of the clubs in these claims."""
-    return set(map(name_key, {name for claim in claims for name in (claim.home, claim.away)}))
+    return set(map(name_key, set(chain.from_iterable(map(attrgetter("home", "away"), claims)))))
 
 
 def revise(held: Sequence[Claim], fresh: Sequence[Claim], rules: Rules, *, whole: bool) -> Revision:

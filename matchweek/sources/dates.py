@@ -45,7 +45,7 @@ class DateOrder(StrEnum):
 Readings = dict[str, dt.date]  # of the cells that can be read in one order
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def _parts(text: str) -> dict[str, str]:
     """The named parts of a date cell; none if it is not one."""
     for form in _FORMS if len(text) <= _LONGEST_CELL else ():
@@ -54,7 +54,6 @@ def _parts(text: str) -> dict[str, str]:
     return {}
 
 
-@lru_cache(maxsize=4096)
 def parse_date(text: str, order: DateOrder) -> dt.date:
     """The day in a date cell. Raises ValueError for anything else, and for a weekday that is not that day's."""
     if not (parts := _parts(text)):
@@ -79,6 +78,7 @@ def parse_date(text: str, order: DateOrder) -> dt.date:
     return date
 
 
+@lru_cache(maxsize=1024)
 def time_in(text: str) -> str:
     """What a date cell has after the date, such as a time."""
     parts = _parts(text)
@@ -91,13 +91,15 @@ def has_order(text: str) -> bool:
 
 
 def _read(texts: Collection[str], order: DateOrder) -> Readings:
-    dates = {}
-    for text in texts:
-        try:
-            dates[text] = parse_date(text, order)
-        except ValueError:
-            continue
-    return dates
+    return {text: day for text in texts if (day := _date_or_none(text, order))}
+
+
+@lru_cache(maxsize=32768)  # the leagues of one import play on the same days
+def _date_or_none(text: str, order: DateOrder) -> dt.date | None:
+    try:
+        return parse_date(text, order)
+    except ValueError:
+        return None
 
 
 def has_two_readings(texts: Collection[str]) -> bool:

@@ -56,11 +56,9 @@ class Document:
         self.problems.append(Problem(f"{self.name}, {where}", str(cause)))
 
     def add(self, where: str, league: Competition, listing: Listing, claim: Claim) -> None:
-        if name_key(claim.home) == name_key(claim.away):
-            self.reject(where, f"{claim.home} cannot play itself")
-        elif not league.could_hold(listing.season, claim.date):
-            season = league.season_label(listing.season)
-            self.reject(where, f"{claim.home} v {claim.away} is dated {claim.date}, outside the season {season}")
+        """Keep a claim, unless it is impossible."""
+        if cause := why_impossible(league, listing.season, claim):
+            self.reject(where, cause)
         else:
             self.claims.setdefault(listing, []).append(claim)
 
@@ -77,6 +75,15 @@ class Document:
                     f"the limits are {MAX_SEASON_MATCHES:,} and {MAX_SEASON_NAMES}"
                 )
         return self
+
+
+def why_impossible(league: Competition, season: int, claim: Claim) -> str | None:
+    """The reason for which a claim cannot be about a match of this season, if there is one."""
+    if name_key(claim.home) == name_key(claim.away):
+        return f"{claim.home} cannot play itself"
+    if not league.could_hold(season, claim.date):
+        return f"{claim.home} v {claim.away} is dated {claim.date}, outside the season {league.season_label(season)}"
+    return None
 
 
 class Wanted(NamedTuple):

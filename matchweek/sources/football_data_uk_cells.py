@@ -1,12 +1,14 @@
 """The optional columns of football-data.co.uk: match statistics and odds."""
 
-import statistics
-from collections.abc import Collection, Sequence
-from functools import lru_cache
+import math
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from matchweek.football.odds import is_sound_book
-from matchweek.football.records import NO_PRICES, NO_STATS, Prices, Stats
+from matchweek.football.records import NO_PRICES, NO_STATS, Prices, Stats, tuples
 from matchweek.sources.spreadsheet import Block, Header, number
 
 STATS = {
@@ -17,7 +19,7 @@ STATS = {
 MAX_STAT, MAX_ODDS = 99, 1000
 
 Columns = tuple[str, ...]
-Book = tuple[float, ...]  # the odds on each outcome of one bet; empty if there are none
+Books = NDArray[np.float64]  # by [row, outcome], the odds of one bet; NaN in a row that has none
 
 
 def _outcomes(*bookmakers: str) -> list[Columns]:
@@ -60,83 +62,101 @@ class OptionalCells:
 
     def __init__(self, block: Block, taken: Collection[int]) -> None:
         """`taken` are the places of the columns that mean something else in this file."""
-        self._block = block
+        self._block, self._count = block, len(block.lines)
         self._places = {name: place for name, place in block.header.items() if place not in taken}
         self.bad: dict[int, dict[str, str]] = {}  # by line and column
 
     def read(self) -> list[Figures]:
         """Each row's figures."""
         averages = self._first(AVERAGE.outcomes)
-        bookmakers: list[int | None] = [None] * len(averages)
-        if lacking := [row for row, book in enumerate(averages) if not book]:
-            singles = [self._books(columns, lacking) for columns in self._present(BOOKMAKERS)]
-            for row, *offered in zip(lacking, *singles, strict=True):
-                books = [book for book in offered if book]
-                averages[row] = tuple(round(statistics.fmean(odds), 3) for odds in zip(*books, strict=True))
-                bookmakers[row] = len(books)
-        odds = map(_prices, averages, self._first(AVERAGE.totals))
-        bet365, closing = (
-            map(_prices, self._first(each.outcomes), self._first(each.totals)) for each in (BET365, CLOSING)
-        )
-        return list(map(Figures, self._stats(), odds, bet365, closing, bookmakers))
+        bookmakers: list[int | None] = [None] * self._count
+        if (lacking := np.isnan(averages[:, 0])).any():
+            singles = [self._books(columns, lacking)[lacking] for columns in self._present(BOOKMAKERS)]
+            averages[lacking], counts = _mean_books(np.reshape(singles, (len(singles), lacking.sum(), 3)))
+            for row, count in zip(np.flatnonzero(lacking).tolist(), counts, strict=True):
+                bookmakers[row] = count
+        odds = _prices(averages, self._first(AVERAGE.totals))
+        bet365, closing = (_prices(self._first(each.outcomes), self._first(each.totals)) for each in (BET365, CLOSING))
+        return tuples(Figures, [self._stats(), odds, bet365, closing, bookmakers])
 
     def _stats(self) -> list[Stats]:
-        every_row = range(len(self._block.rows))
         if self._places.keys().isdisjoint(STATS.values()):
-            return [NO_STATS] * len(every_row)
-        columns = (self._numbers(STATS[name], every_row, MAX_STAT, whole="xg" not in name) for name in Stats._fields)
-        return list(map(Stats._make, zip(*columns, strict=True)))
+            return [NO_STATS] * self._count
+        columns = [self._numbers(STATS[name], _XG if "xg" in name else _COUNTS) for name in Stats._fields]
+        return tuples(Stats, columns)
 
     def _present(self, choices: Sequence[Columns]) -> list[Columns]:
         return [columns for columns in choices if all(name in self._places for name in columns)]
 
-    def _first(self, choices: Sequence[Columns]) -> list[Book]:
+    def _first(self, choices: Sequence[Columns]) -> Books:
         """For each row, the first sound book among the choices."""
-        found: list[Book] = [()] * len(self._block.rows)
+        found = np.full((self._count, len(choices[0])), np.nan)
         for columns in self._present(choices):
-            lacking = [row for row, book in enumerate(found) if not book]
-            for row, book in zip(lacking, self._books(columns, lacking), strict=True):
-                found[row] = book
+            if (lacking := np.isnan(found[:, 0])).any():
+                found[lacking] = self._books(columns, lacking)[lacking]
         return found
 
-    def _books(self, columns: Columns, rows: Sequence[int]) -> list[Book]:
-        # The source also writes 0 for a price not offered.
-        odds = [[price or 0.0 for price in self._numbers(name, rows, MAX_ODDS)] for name in columns]
-        chances = [[1 / price if price > 1 else _NO_PRICE for price in column] for column in odds]
-        totals = map(sum, zip(*chances, strict=True))
-        return [
-            book if is_sound_book(total) else () for book, total in zip(zip(*odds, strict=True), totals, strict=True)
-        ]
+    def _books(self, columns: Columns, wanted: NDArray[np.bool_]) -> Books:
+        odds = np.array([self._numbers(name, _ODDS, wanted) for name in columns], np.float64).T
+        odds[odds <= 1] = np.nan  # the source also writes 0 for a price not offered
+        odds[~is_sound_book((1 / odds).sum(axis=1))] = np.nan
+        return odds
 
-    def _numbers(self, name: str, rows: Sequence[int], highest: int, *, whole: bool = False) -> list[float | None]:
-        column = self._block.column(self._places.get(name))
-        cells = column if len(rows) == len(column) else [column[row] for row in rows]
-        values: dict[str, float | None] = {}
-        bad = set()
-        for cell in set(cells):
+    def _numbers(self, name: str, known: "_Numbers", wanted: NDArray[np.bool_] | None = None) -> list[float | None]:
+        """A column's values. A bad cell is noted if its row is `wanted`."""
+        cells = self._block.column(self._places.get(name))
+        try:
+            return list(map(known.__getitem__, cells))
+        except ValueError:
+            values: list[float | None] = []
+        for row, cell in enumerate(cells):
             try:
-                values[cell] = _figure(cell, highest, whole)
+                values.append(known[cell])
             except ValueError:
-                values[cell] = None
-                bad.add(cell)
-        for row in rows if bad else ():
-            if column[row] in bad:
-                self.bad.setdefault(self._block.lines[row], {})[name] = column[row].strip()
-        return list(map(values.__getitem__, cells))
+                values.append(known[""])
+                if wanted is None or wanted[row]:
+                    self.bad.setdefault(self._block.lines[row], {})[name] = cell.strip()
+        return values
 
 
-_NO_PRICE = float("nan")  # it makes a book's total unsound
+class _Numbers(dict[str, float | None]):
+    """The value of each cell that has been seen. The same few thousand prices and counts recur in every file."""
+
+    MOST_KEPT = 20_000
+
+    def __init__(self, highest: int, kind: Callable[[float], float], blank: float | None) -> None:
+        self._highest, self._kind, self._blank = highest, kind, blank
+
+    def __missing__(self, cell: str) -> float | None:
+        """Read a new cell. Raises ValueError unless it is blank, or a number from 0 to the highest."""
+        value = number(cell)
+        if value is not None and not 0 <= value <= self._highest:
+            raise ValueError(cell)
+        if len(self) > self.MOST_KEPT:
+            self.clear()
+        return self.setdefault(cell, self._blank if value is None else self._kind(value))
 
 
-@lru_cache(maxsize=16384)
-def _figure(cell: str, highest: int, whole: bool) -> float | None:
-    value = number(cell)
-    if value is not None and not 0 <= value <= highest:
-        raise ValueError(cell)
-    return round(value) if whole and value is not None else value
+_COUNTS, _XG, _ODDS = (
+    _Numbers(MAX_STAT, round, None),
+    _Numbers(MAX_STAT, float, None),
+    _Numbers(MAX_ODDS, float, np.nan),
+)
 
 
-def _prices(outcomes: Book, totals: Book) -> Prices:
-    if not outcomes and not totals:
-        return NO_PRICES
-    return Prices._make((outcomes or (None, None, None)) + (totals or (None, None)))
+def _mean_books(singles: Books) -> tuple[Books, list[int]]:
+    """Each row's mean odds to three decimals, and how many bookmakers offered any. `singles` is by bookmaker."""
+    counts = np.isfinite(singles[:, :, 0]).sum(axis=0).tolist()
+    offered = np.nan_to_num(singles).transpose(1, 2, 0).tolist()
+    means = [
+        [round(math.fsum(odds) / count, 3) if count else np.nan for odds in outcomes]
+        for outcomes, count in zip(offered, counts, strict=True)
+    ]
+    return np.array(means), counts
+
+
+def _prices(outcomes: Books, totals: Books) -> list[Prices]:
+    table = np.hstack([outcomes, totals])
+    if np.isnan(table).all():
+        return [NO_PRICES] * len(table)
+    return tuples(Prices, np.where(np.isnan(table), None, table).T.tolist())  # type: ignore[call-overload]

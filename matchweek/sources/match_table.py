@@ -6,12 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from matchweek.errors import UnreadableError
 from matchweek.football.competitions import Catalogue, Competition
-from matchweek.football.records import NO_STATS, Claim, Listing, Source
+from matchweek.football.records import NO_STATS, Claim, Listing, Source, tuples
 from matchweek.sources import placing
 from matchweek.sources.columns import ChosenColumns, Column, Layout, find_layout
 from matchweek.sources.dates import (
@@ -22,7 +23,7 @@ from matchweek.sources.dates import (
     parse_date,
     time_in,
 )
-from matchweek.sources.document import BadRowError, Document, club_name, quoted, seasons_in
+from matchweek.sources.document import BadRowError, Document, club_name, quoted, seasons_in, why_impossible
 from matchweek.sources.football_calendar import FootballCalendar
 from matchweek.sources.football_data_uk_cells import Figures, OptionalCells, has_odds
 from matchweek.sources.headers import find_table, refuse_unread_scores
@@ -106,8 +107,7 @@ class _Reader:
         def column(name: Column) -> list[str]:
             # Equal cells become one string, which halves what a large file takes.
             cells = block.column(layout.places.get(name))
-            shared = {cell: cell.strip() for cell in set(cells)}
-            return [shared[cell] for cell in cells]
+            return list(map({cell: cell.strip() for cell in set(cells)}.__getitem__, cells))
 
         homes, aways = column(Column.HOME), column(Column.AWAY)
         results = [block.column(place) for place in layout.results]
@@ -120,22 +120,16 @@ class _Reader:
             raise UnreadableError(f"it names more than the limit of {MAX_NAMES:,} clubs")
         score_columns = map(column, (Column.HOME_GOALS, Column.AWAY_GOALS, Column.STATUS, Column.NOTES))
         by_row = zip(*results, strict=True) if results else [()] * len(homes)
-        outcomes = map(self._outcome, *score_columns, by_row)
+        outcomes = map(_result, *score_columns, by_row, repeat(self._options.order))
         labels = map(_label, column(Column.COUNTRY), column(Column.LEAGUE), column(Column.TIER))
         stated_zone = self._zone(layout)
         zones = [_zone_named(cell) or stated_zone for cell in column(Column.ZONE)]
         playoffs = [bool(cell and _KNOCKOUT.search(cell)) for cell in column(Column.ROUND)]
         optional = OptionalCells(block, {*layout.places.values(), *layout.results})
         when = column(Column.SEASON), column(Column.DATE), column(Column.TIME), zones
-        self._rows += map(TableRow, block.lines, labels, *when, homes, aways, outcomes, playoffs, optional.read())
+        self._rows += tuples(TableRow, [block.lines, labels, *when, homes, aways, outcomes, playoffs, optional.read()])
         if len(self._bad_cells) < MAX_BAD_CELLS:
             self._bad_cells |= optional.bad
-
-    def _outcome(self, home: str, away: str, status: str, notes: str, results: tuple[str, ...]) -> RowResult | str:
-        try:
-            return parse_outcome(ScoreCells(home, away, status, notes, results), self._options.order)
-        except BadRowError as error:
-            return str(error)
 
     def _zone(self, layout: Layout) -> ZoneInfo | None:
         """The clock of the times whose cells name none. None is each league's own."""
@@ -175,18 +169,17 @@ class _Reader:
                     held, wanted = league.season_label(seasons[0]), league.season_label(options.season)
                     raise UnreadableError(f"it holds the season {held}, not {wanted}")
                 seasons = [options.season]
-            listings = {season: Listing(source, league.id, season, rolling) for season in seasons}
+            by_season: dict[int, list[Claim]] = defaultdict(list)
             for row, claim in listed:
                 season = placing.stated_season(row.season, league, claim.date) if row.season else None
                 if season is None:
                     own = league.season_of(claim.date) if len(seasons) > 1 else seasons[0]
-                    season = own if own in listings else seasons[0]
-                document.add(
-                    f"line {row.line}",
-                    league,
-                    listings.get(season) or Listing(source, league.id, season, rolling),
-                    claim,
-                )
+                    season = own if own in seasons else seasons[0]
+                if cause := why_impossible(league, season, claim):
+                    document.reject(f"line {row.line}", cause)
+                else:
+                    by_season[season].append(claim)
+            document.claims |= {Listing(source, league.id, season, rolling): each for season, each in by_season.items()}
         return document.checked()
 
     def _by_league(self, rows: Sequence[TableRow], rolling: bool) -> dict[Competition, list[TableRow]]:
@@ -233,11 +226,7 @@ class _Reader:
             yield row, claim
 
     def _claim(self, row: TableRow, league: Competition, order: DateOrder) -> Claim:
-        try:
-            day = parse_date(row.date, order)
-        except ValueError:
-            kind = f"{order} date" if has_order(row.date) else "date such as 2026-02-12"
-            raise BadRowError(f"{quoted(row.date)} is not a {kind}" if row.date else "the date is missing") from None
+        day = _day(row.date, order)
         home, away, outcome = _club(row.home, "home"), _club(row.away, "away"), row.outcome
         if isinstance(outcome, RowResult) and outcome.time_for_score and day < self._options.today:
             outcome = f"{quoted(outcome.time_for_score)} is not a score such as 2-1"
@@ -245,17 +234,12 @@ class _Reader:
             self.first_bad_score = self.first_bad_score or f"line {row.line}: {outcome}"
             raise BadRowError(f"{outcome} ({home} v {away})")
 
-        kickoff = None
-        for cell in (row.time, time_in(row.date), outcome.time_for_score):
-            try:
-                if cell and (clock := parse_clock(cell)):
-                    kickoff = kickoff_at(day, clock, row.zone or league.zone, league)
-                    break
-            except ValueError:
-                self._note_bad_cell(row, "time", cell)
+        day, kickoff, bad_time = _kickoff(day, (row.time, time_in(row.date), outcome.time_for_score), row.zone, league)
+        if bad_time:
+            self._note_bad_cell(row, "time", bad_time)
         figures = row.figures
         return Claim(
-            league.day(kickoff) if kickoff else day,
+            day,
             home,
             away,
             outcome.status,
@@ -277,6 +261,42 @@ class _Reader:
 
 
 _label = lru_cache(maxsize=256)(LeagueLabel)
+
+
+@lru_cache(maxsize=1024)
+def _day(cell: str, order: DateOrder) -> dt.date:
+    try:
+        return parse_date(cell, order)
+    except ValueError:
+        kind = f"{order} date" if has_order(cell) else "date such as 2026-02-12"
+        raise BadRowError(f"{quoted(cell)} is not a {kind}" if cell else "the date is missing") from None
+
+
+@lru_cache(maxsize=1024)
+def _kickoff(
+    day: dt.date, cells: tuple[str, ...], zone: ZoneInfo | None, league: Competition
+) -> tuple[dt.date, dt.datetime | None, str | None]:
+    """A row's day on the league's clock, the kick-off in the first cell that has one, and a cell that is no time."""
+    bad = None
+    for cell in filter(None, cells):
+        try:
+            if clock := parse_clock(cell):
+                kickoff = kickoff_at(day, clock, zone or league.zone, league)
+                return league.day(kickoff) if kickoff else day, kickoff, bad
+        except ValueError:
+            bad = cell
+    return day, None, bad
+
+
+@lru_cache(maxsize=4096)
+def _result(
+    home: str, away: str, status: str, notes: str, results: tuple[str, ...], order: DateOrder | None
+) -> RowResult | str:
+    """How a row's match ended, or else why that cannot be read."""
+    try:
+        return parse_outcome(ScoreCells(home, away, status, notes, results), order)
+    except BadRowError as error:
+        return str(error)
 
 
 @lru_cache(maxsize=4096)

@@ -110,9 +110,10 @@ def leagues_of(
 def seasons_covered(league: Competition, claims: Collection[Claim]) -> list[int]:
     """The seasons that a league's rows really cover, the fullest first. Rows in any other have a mistyped year."""
     seasons = seasons_in(league, (claim.date for claim in claims))
+    season_of = {day: league.season_of(day) for day in {claim.date for claim in claims}}
     by_season: dict[int, list[Claim]] = defaultdict(list)
     for claim in claims:
-        by_season[league.season_of(claim.date)].append(claim)
+        by_season[season_of[claim.date]].append(claim)
     return seasons + [
         season
         for season, few in by_season.items()

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 from typing import NamedTuple
 
 from matchweek.errors import UnreadableError
@@ -51,7 +50,6 @@ class ScoreCells(NamedTuple):
     results: tuple[str, ...]  # each may be a score, or H, D or A
 
 
-@lru_cache(maxsize=4096)
 def parse_outcome(cells: ScoreCells, order: DateOrder | None) -> RowResult:
     """How a row's match ended. `order` is that of the spreadsheet that may have turned its score into a date.
 

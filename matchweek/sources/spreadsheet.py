@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from matchweek.errors import UnreadableError
@@ -56,19 +56,18 @@ class Row(NamedTuple):
         return ""
 
 
-class Block(NamedTuple):
+class Block:
     """Consecutive rows under one header, to be read a column at a time."""
 
-    header: Header
-    lines: list[int]
-    rows: list[list[str]]
-    broken: list[int]  # the lines among them whose quoting is broken
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.header = rows[0].header
+        self.lines = [row.line for row in rows if row.cells is not None]
+        self.broken = [row.line for row in rows if row.cells is None]  # the lines whose quoting is broken
+        self._columns = list(zip_longest(*(row.cells for row in rows if row.cells is not None), fillvalue=""))
 
-    def column(self, place: int | None) -> list[str]:
+    def column(self, place: int | None) -> Sequence[str]:
         """The cells at one place in each row, unstripped. They are empty where the row or the file has none."""
-        if place is None:
-            return [""] * len(self.rows)
-        return [cells[place] if place < len(cells) else "" for cells in self.rows]
+        return ("",) * len(self.lines) if place is None or place >= len(self._columns) else self._columns[place]
 
 
 def top_rows(text: str) -> Iterator[tuple[int, str, list[str]]]:
@@ -111,20 +110,17 @@ def rows_after(
 
 
 def in_blocks(rows: Iterable[Row]) -> Iterator[Block]:
-    block, size = None, 0
-    for line, header, cells in rows:
-        if block is None or header is not block.header or size > BLOCK_CELLS:
-            if block:
-                yield block
-            block, size = Block(header, [], [], []), 0
-        if cells is None:
-            block.broken.append(line)
-        else:
-            block.lines.append(line)
-            block.rows.append(cells)
-            size += len(cells)
-    if block:
-        yield block
+    some: list[Row] = []
+    width = 0
+    for row in rows:
+        own_width = len(row.cells or ())
+        if some and (row.header is not some[0].header or max(width, own_width) * len(some) > BLOCK_CELLS):
+            yield Block(some)
+            some, width = [], 0
+        some.append(row)
+        width = max(width, own_width)
+    if some:
+        yield Block(some)
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -157,7 +153,7 @@ def _records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[s
             number += 1
 
 
-@lru_cache(maxsize=16384)  # the same few thousand prices and counts recur
+@lru_cache(maxsize=1024)
 def number(cell: str) -> float | None:
     """A number with a decimal point or comma; None for a blank. Raises ValueError for anything else.
 

@@ -46,7 +46,7 @@ def _lacking(header: Header) -> list[str]:
 def lists_players(text: str) -> bool:
     top = "\n".join(text[:100_000].splitlines()[:MAX_TITLE_LINES])
     # Looking for a header is slow, and files of matches have neither word.
-    return bool(re.search("player|overall", top, re.IGNORECASE) and read_rows(top, _is_header))
+    return bool(("player" in top.lower() or "overall" in top.lower()) and read_rows(top, _is_header))
 
 
 def read(

@@ -17,6 +17,8 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 BUSY_SECONDS = 30
 # Room for the indexes that a large import fills. With the default of 2 MB their pages are written many times over.
 CACHE_KIB = 32_000
+# For a new file. A large import then makes a quarter of the writes that it would with the default of 4 KB.
+PAGE_BYTES = 16_384
 LIVE = "had a live pass"  # the name of the note that tells a live database from a replay's
 RESTORE = "It has not been changed. Put a backup in its place with `matchweek restore`"
 
@@ -79,6 +81,7 @@ class Database:
 
         with self.explained():
             with closing(self._connect()) as raw:
+                raw.execute(f"PRAGMA page_size = {PAGE_BYTES}")
                 raw.execute("PRAGMA journal_mode = WAL")
             # Altering a table drops the original, which foreign keys would forbid.
             engine = self._new_engine(foreign_keys=False).execution_options(begin="BEGIN IMMEDIATE")

@@ -102,9 +102,9 @@ def _store(session: Session, competition: Competition, matches: Sequence[Match])
     columns = columns_of(matches)
     columns["home_id"], columns["away_id"] = columns.pop("home"), columns.pop("away")
     columns["id"] = [match_id or None for match_id in columns["id"]]
-    columns["known_at"] = [
-        instant_cell(competition.result_known_at(each)) if each.has_result else None for each in matches
-    ]
+    results = {(each.date, each.kickoff): each for each in matches if each.has_result}
+    known_at = {when: instant_cell(competition.result_known_at(each)) for when, each in results.items()}
+    columns["known_at"] = [known_at[each.date, each.kickoff] if each.has_result else None for each in matches]
     columns["withdrawn"], columns["replaced_by"] = [0] * len(matches), [None] * len(matches)
     updates = ", ".join(f"{name} = excluded.{name}" for name in columns if name != "id")
     insert_columns(session, "league_match", columns, f"ON CONFLICT DO UPDATE SET {updates}")

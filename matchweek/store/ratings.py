@@ -6,8 +6,8 @@ These tables follow the rating code: when it changes they are dropped and regene
 import datetime as dt
 import hashlib
 from collections.abc import Sequence
-from itertools import chain, repeat
-from typing import Any, NamedTuple
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,17 @@ from matchweek.ratings.arrays import SHOTS, Floats, Ints, MatchTable, as_dates, 
 from matchweek.ratings.pool import COLUMNS, ClubRatings, fingerprint
 from matchweek.store import views
 from matchweek.store.matches import SELECTED
-from matchweek.store.rows import execute, insert, instant_cell, instant_of, marks, query, query_columns, records_of
+from matchweek.store.rows import (
+    execute,
+    insert,
+    insert_cells,
+    instant_cell,
+    instant_of,
+    marks,
+    query,
+    query_columns,
+    records_of,
+)
 
 _TABLES = {
     "rating": f"""(match_id INTEGER, club_id INTEGER, {", ".join(f"{column} REAL" for column in COLUMNS)},
@@ -30,7 +40,7 @@ _TABLES = {
     "pool": "(country TEXT PRIMARY KEY, dirty_from TEXT, rated_at TEXT)",
 }
 _INDEXES = ("rating_by_club ON rating (club_id)", "prematch_by_day ON prematch (country, date)")
-_MATCHES_A_STATEMENT = 200  # SQLite takes up to 32,766 values in one
+_MATCHES_AT_A_TIME = 2000  # as Python lists, their ratings take 3 MB
 
 # Each numeric field of a MatchTable in order, and the SQL for its cells.
 _RESULT_CELLS = {
@@ -145,21 +155,25 @@ def append(session: Session, country: str, new: NewRatings) -> None:
     """Store the inputs before some of a country's matches, and the ratings after them."""
     # SQLite adds rows a quarter faster in the order of their keys.
     by_id = new.id.argsort()
-    for start in range(0, len(by_id), _MATCHES_A_STATEMENT):
-        rows = by_id[start : start + _MATCHES_A_STATEMENT]
+    for start in range(0, len(by_id), _MATCHES_AT_A_TIME):
+        rows = by_id[start : start + _MATCHES_AT_A_TIME]
         ids, clubs, after = new.id[rows], new.clubs[rows], new.after[rows].reshape(-1, len(COLUMNS))
         # SQLite stores NaN as NULL, and a whole number in an INTEGER column as an integer.
         cells = np.column_stack([ids.repeat(2), clubs.ravel(), after])
-        _insert(session, "rating", cells.shape[1], cells[np.lexsort((clubs.ravel(), ids.repeat(2)))].ravel().tolist())
+        insert_cells(
+            session,
+            "rating",
+            ("match_id", "club_id", *COLUMNS),
+            cells[np.lexsort((clubs.ravel(), ids.repeat(2)))].ravel().tolist(),
+        )
         dates = np.datetime_as_string(as_dates(new.day[rows])).tolist()
         inputs = map(bytearray, new.prematch[rows])
-        _insert(session, "prematch", 4, [*chain.from_iterable(zip(ids.tolist(), repeat(country), dates, inputs))])
-
-
-def _insert(session: Session, table: str, width: int, cells: list[Any]) -> None:
-    """Insert whole rows, given as one flat list, in a single statement."""
-    rows = [f"({marks(range(width))})"] * (len(cells) // width)
-    execute(session, f"INSERT INTO {table} VALUES {', '.join(rows)}", *cells)
+        insert(
+            session,
+            "prematch",
+            ("match_id", "country", "date", "inputs"),
+            [*zip(ids.tolist(), repeat(country), dates, inputs)],
+        )
 
 
 def finish(session: Session, country: str, checkpoints: Sequence[Checkpoint], now: dt.datetime) -> None:

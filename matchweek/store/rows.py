@@ -2,17 +2,21 @@
 
 import datetime as dt
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
-from functools import lru_cache, partial
+from functools import lru_cache
+from itertools import chain, groupby
 from math import nan
 from typing import Any, TypeVar
 
 from sqlmodel import Session
 
-from matchweek.football.records import Claim, Match, Prices, Stage, Stats, Status
+from matchweek.football.records import Claim, Match, Prices, Stage, Stats, Status, tuples
 
 Cells = Sequence[Any]
 Columns = dict[str, Cells]  # by name, all of one length
 Record = TypeVar("Record", Claim, Match)
+
+# Enough to spread the cost of a statement, and few enough that most reuse one that SQLite has already compiled.
+ROWS_A_STATEMENT = 50
 
 # The fields of a record that are records themselves, each with its type and the columns that hold its own fields.
 _NESTED: dict[str, tuple[type, tuple[str, ...]]] = {
@@ -47,15 +51,22 @@ def execute(session: Session, sql: str, *values: object) -> None:
     session.connection().exec_driver_sql(sql, values)
 
 
-def insert(session: Session, table: str, names: Sequence[str], rows: list[tuple[Any, ...]], tail: str = "") -> None:
+def insert(session: Session, table: str, names: Sequence[str], rows: Sequence[Cells], tail: str = "") -> None:
     """Insert rows that have the named columns. `tail` may say what to do on a conflict."""
-    if rows:
-        sql = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({marks(names)}) {tail}"
-        session.connection().exec_driver_sql(sql, rows)
+    insert_cells(session, table, names, list(chain.from_iterable(rows)), tail)
+
+
+def insert_cells(session: Session, table: str, names: Sequence[str], cells: Cells, tail: str = "") -> None:
+    """`insert` for rows that are given one after another in a flat list."""
+    row, size = f"({marks(names)})", ROWS_A_STATEMENT * len(names)
+    parts = [tuple(cells[start : start + size]) for start in range(0, len(cells), size)]
+    for length, alike in groupby(parts, len):
+        sql = f"INSERT INTO {table} ({', '.join(names)}) VALUES {', '.join([row] * (length // len(names)))} {tail}"
+        session.connection().exec_driver_sql(sql, list(alike))
 
 
 def insert_columns(session: Session, table: str, columns: Mapping[str, Cells], tail: str = "") -> None:
-    """`insert` for many rows. The driver is slow to bind None, so empty columns are left out, and NaN stands for it."""
+    """`insert` for columns. The driver is slow to bind None, so empty ones are left out, and NaN stands for it."""
     filled = {}
     for name, cells in columns.items():
         if (empty := cells.count(None)) < len(cells):
@@ -104,12 +115,7 @@ def records_of(kind: type[Record], columns: Columns) -> list[Record]:
     def field(name: str) -> Iterable[Any]:
         if name in _NESTED:
             nested, own = _NESTED[name]
-            return _tuples(nested, [columns[each] for each in own])
+            return tuples(nested, [columns[each] for each in own])
         return map(_CONVERTED[name][1], columns[name]) if name in _CONVERTED else columns[name]
 
-    return list(_tuples(kind, [field(name) for name in kind._fields]))
-
-
-def _tuples(kind: type, fields: Sequence[Iterable[Any]]) -> Iterable[Any]:
-    """Named tuples from their fields' values, in a third of the time that `_make` takes."""
-    return map(partial(tuple.__new__, kind), zip(*fields, strict=True))
+    return tuples(kind, map(field, kind._fields))
