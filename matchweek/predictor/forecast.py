@@ -25,3 +25,8 @@ class Forecast(NamedTuple):
     p_both_score: float
     scores: tuple[tuple[int, int, float], ...]  # the likeliest three: home goals, away goals, probability
     reasons: tuple[str, ...]  # sentences, with {home} and {away} where the clubs' names go
+
+    @property
+    def chances(self) -> tuple[float, float, float]:
+        """The probabilities of a home win, a draw and an away win."""
+        return self.p_home, self.p_draw, self.p_away
