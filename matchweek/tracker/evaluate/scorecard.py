@@ -8,24 +8,39 @@ from numpy.typing import NDArray
 
 from matchweek.football.competitions import Catalogue
 from matchweek.football.records import Match
-from matchweek.predictor import scoring
+from matchweek.predictor import evaluation, scoring
 from matchweek.predictor.baselines import AVERAGE_ODDS, BASE_RATES, BET365, CLOSING_ODDS, ELO
 from matchweek.predictor.betting import flat_stakes
-from matchweek.predictor.scoring import OUTCOMES, Floats
+from matchweek.predictor.scoring import OUTCOMES, Floats, Interval
 from matchweek.ratings.odds import implied_table
 from matchweek.report.rows import Cell, Rows
 
 OURS = "Matchweek"
 MEASURES = ("matches", "rps", "log_loss", "brier", "accuracy")
-SCORE_COLUMNS = ("league", "season", "forecaster", *MEASURES, "rps_gap", "rps_gap_margin")
+OVERALL_COLUMNS = ("forecaster", *MEASURES, "rps_gap", "rps_gap_margin")
+SCORE_COLUMNS = ("league", "season", *OVERALL_COLUMNS)
 GAP_NOTE = "A gap is Matchweek's score minus the other's on the same matches, and its margin that of a 95% interval."
-_OF_THE_ODDS = {"odds": "forecaster", "rps_odds": "rps", "rps_gap": "rps_gap", "rps_gap_margin": "rps_gap_margin"}
+OVER_UNDER_COLUMNS = (
+    "forecaster",
+    "matches",
+    "p_forecast",
+    "p_observed",
+    "log_loss",
+    "brier",
+    "brier_gap",
+    "brier_gap_margin",
+)
+# The bookmakers' columns in the tables by league and by season, each with the score column that fills it.
+_ODDS_COLUMNS = {"odds": "forecaster", "rps_odds": "rps", "rps_gap": "rps_gap", "rps_gap_margin": "rps_gap_margin"}
 
-Chosen = NDArray[np.bool_]
+Mask = NDArray[np.bool_]
 
 
-def _finite(margin: float) -> float | None:
-    return margin if math.isfinite(margin) else None
+def _interval_cells(interval: Interval | None) -> tuple[Cell, Cell]:
+    """An interval's mean and margin. The margin of a single value is infinite, and is left empty."""
+    if interval is None:
+        return None, None
+    return interval.mean, interval.margin if math.isfinite(interval.margin) else None
 
 
 class Scorecard:
@@ -40,27 +55,18 @@ class Scorecard:
         self._leagues = np.array([match.league for match in matches])
         self._seasons = np.array([match.season for match in matches])
 
-    def _scores(self, league: str | None, season: int | None, chosen: Chosen) -> Iterator[tuple[Cell, ...]]:
+    def _scores(self, league: str | None, season: int | None, chosen: Mask) -> Iterator[tuple[Cell, ...]]:
         for name, probabilities in self._forecasters.items():
-            rows = chosen & np.isfinite(probabilities[:, 0])
-            if not rows.any():
-                continue
-            given, happened = probabilities[rows], self._happened[rows]
-            rps = scoring.rps(given, happened)
-            gap = scoring.paired_interval(scoring.rps(self._ours[rows], happened), rps)
-            yield (
-                *(league, season, name, len(happened), float(rps.mean())),
-                *(float(score(given, happened).mean()) for score in (scoring.log_loss, scoring.brier)),
-                scoring.accuracy(given, happened),
-                *((None, None) if name == OURS else (gap.mean, _finite(gap.margin))),
-            )
+            if scores := evaluation.score_results(probabilities[chosen], self._ours[chosen], self._happened[chosen]):
+                gap = _interval_cells(None if name == OURS else scores.rps_gap)
+                yield (league, season, name, *(getattr(scores, measure) for measure in MEASURES), *gap)
 
     def scores(self) -> Rows:
         """Every forecaster over all matches, each league, each season and each league season. Empty means all."""
         everything = np.ones(len(self._matches), bool)
-        leagues: dict[str | None, Chosen] = {None: everything}
+        leagues: dict[str | None, Mask] = {None: everything}
         leagues |= {league: self._leagues == league for league in self._catalogue if league in self._leagues}
-        seasons: dict[int | None, Chosen] = {None: everything}
+        seasons: dict[int | None, Mask] = {None: everything}
         seasons |= {season: self._seasons == season for season in np.unique(self._seasons).tolist()}
         rows = [
             row
@@ -72,10 +78,9 @@ class Scorecard:
 
     def confusion(self) -> Rows:
         """What happened against what was likeliest, beside each outcome's mean probability and its rate."""
-        counts = scoring.confusion(self._ours, self._happened)
         rows = [
-            (name, *counts[outcome].tolist(), float(self._ours[:, outcome].mean()), float(rate))
-            for outcome, (name, rate) in enumerate(zip(OUTCOMES, counts.sum(axis=1) / counts.sum(), strict=True))
+            (each.outcome, *each.picked, each.p_forecast, each.p_observed)
+            for each in evaluation.summarise_outcomes(self._ours, self._happened)
         ]
         return Rows(("outcome", *(f"picked_{name}" for name in OUTCOMES), "p_forecast", "p_observed"), rows)
 
@@ -86,47 +91,36 @@ class Scorecard:
 
     def over_under(self) -> Rows:
         """Over 2.5 goals, beside the market's prices. The Brier score is that of the one probability."""
-        under = np.array([sum(match.score) <= 2 for match in self._matches], np.int64)
-        ours = (self._over - 1 + under) ** 2
         rows: list[tuple[Cell, ...]] = []
         for name, over in {
             OURS: self._over,
             AVERAGE_ODDS: implied_table(match.odds for match in self._matches)[:, 3],
             CLOSING_ODDS: implied_table(match.closing for match in self._matches)[:, 3],
         }.items():
-            if (known := np.isfinite(over)).any():
-                brier = (over - 1 + under)[known] ** 2
-                log_loss = scoring.log_loss(np.column_stack([over, 1 - over])[known], under[known])
-                gap = scoring.paired_interval(ours[known], brier)
-                means = (float(values.mean()) for values in (over[known], 1 - under[known], log_loss, brier))
+            if scores := evaluation.score_over_under(over, self._over, self._matches):
+                gap = _interval_cells(None if name == OURS else scores.brier_gap)
                 rows.append(
-                    (name, len(brier), *means, *((None, None) if name == OURS else (gap.mean, _finite(gap.margin))))
+                    (name, scores.matches, scores.p_forecast, scores.p_observed, scores.log_loss, scores.brier, *gap)
                 )
-        columns = (
-            "forecaster",
-            "matches",
-            "p_forecast",
-            "p_observed",
-            "log_loss",
-            "brier",
-            "brier_gap",
-            "brier_gap_margin",
-        )
-        return Rows(columns, rows)
+        return Rows(OVER_UNDER_COLUMNS, rows)
 
     def betting(self, edge: float) -> Rows:
         columns = ("bets", "return", "return_low", "return_high", "closing_line_value", "closing_line_value_margin")
         if (betting := flat_stakes(self._matches, self._ours, edge)) is None:
             return Rows(columns, [], [f"No Bet365 price offered an expected return above {edge:.1%}."])
-        value = betting.closing_line_value
-        return Rows(columns, [(*betting[:4], *((value.mean, _finite(value.margin)) if value else (None, None)))])
+        value = _interval_cells(betting.closing_line_value)
+        return Rows(columns, [(betting.bets, betting.mean_return, betting.low, betting.high, *value)])
 
     def tables(self) -> dict[str, Rows]:
         """Everything but the betting, laid out for a reader, by heading."""
         scores = self.scores()
-        overall = [row[2:] for row in scores.rows if row[:2] == (None, None)]
+        overall = [
+            tuple(record[column] for column in OVERALL_COLUMNS)
+            for record in scores.records()
+            if record["league"] is None and record["season"] is None
+        ]
         return {
-            "All matches": Rows(SCORE_COLUMNS[2:], overall, [GAP_NOTE]),
+            "All matches": Rows(OVERALL_COLUMNS, overall, [GAP_NOTE]),
             "By league": _side_by_side(scores, "league", without="season"),
             "By season": _side_by_side(scores, "season", without="league"),
             "Confusion matrix": self.confusion(),
@@ -145,5 +139,5 @@ def _side_by_side(scores: Rows, key: str, without: str) -> Rows:
     for label, group in groups.items():
         odds = next((group[name] for name in (BET365, AVERAGE_ODDS, CLOSING_ODDS) if name in group), {})
         ours = (group[OURS][measure] for measure in MEASURES)
-        rows.append((label, *ours, group[BASE_RATES]["rps"], group[ELO]["rps"], *map(odds.get, _OF_THE_ODDS.values())))
-    return Rows((key, *MEASURES, "rps_base", "rps_elo", *_OF_THE_ODDS), rows)
+        rows.append((label, *ours, group[BASE_RATES]["rps"], group[ELO]["rps"], *map(odds.get, _ODDS_COLUMNS.values())))
+    return Rows((key, *MEASURES, "rps_base", "rps_elo", *_ODDS_COLUMNS), rows)

@@ -1,11 +1,11 @@
 """`backtest-season`: how well past seasons' simulated points held up."""
 
 import datetime as dt
-import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 
 from matchweek.errors import MatchweekError
+from matchweek.predictor.evaluation import FinalPoints, PointsScores, score_final_points
 from matchweek.predictor.simulation import UNFORESEEN
 from matchweek.report.rows import Rows
 from matchweek.store import matches
@@ -23,7 +23,7 @@ SHARES_PLAYED = (0.0, 0.25, 0.5, 0.75)
 def measure_coverage(home: Home, leagues: Sequence[str], first: int, last: int, unforeseen: float = UNFORESEEN) -> Rows:
     """Simulate each finished season from four days in it, with what was known then and a model from before it."""
     now = home.now()
-    found: dict[float, list[tuple[float, float, float]]] = defaultdict(list)
+    found: dict[float, list[FinalPoints]] = defaultdict(list)
     with lookup.reading(home) as session:
         chosen = lookup.followed_leagues(session, home, leagues)
         for number in with_progress(range(first, last + 1), "Simulating seasons"):
@@ -47,14 +47,12 @@ def measure_coverage(home: Home, leagues: Sequence[str], first: int, last: int, 
                     simulation_input = SimulationInput.of(
                         league, season.at(lookup.end_of(league, day - ONE_DAY, now)), pool
                     )
-                    for each in simulation_input.simulate(network.scorelines, unforeseen=unforeseen).club_odds:
-                        real, low, high = points[each.club], each.points_p10, each.points_p90
-                        held = 0.5 if real in (low, high) else float(low < real < high)
-                        found[share].append((held, abs(real - each.points_mean), high - low))
+                    odds = simulation_input.simulate(network.scorelines, unforeseen=unforeseen)
+                    found[share] += [FinalPoints(each, points[each.club]) for each in odds.club_odds]
     if not found:
         raise MatchweekError(f"no finished season from {first} to {last} is stored in a format that can be simulated")
-    rows = [(share, len(clubs), *map(statistics.fmean, zip(*clubs, strict=True))) for share, clubs in found.items()]
-    return Rows(("share_played", "clubs", "p_in_interval", "mean_absolute_error", "mean_width"), rows)
+    rows = [(share, *score_final_points(clubs)) for share, clubs in found.items()]
+    return Rows(("share_played", *PointsScores._fields), rows)
 
 
 def _day_after(share: float, days: Sequence[dt.date]) -> dt.date:
