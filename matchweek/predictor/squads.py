@@ -108,12 +108,12 @@ class Trial(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         arrays = {name: array.tolist() for name, array in self.correction._asdict().items()}
-        return {"correction": arrays, "matches": self.matches, "rps_gap": list(self.rps_gap)}
+        return {"correction": arrays, "matches": self.matches, "rps_gap": self.rps_gap._asdict()}
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Trial":
         correction = Correction(**{name: np.array(values) for name, values in stored["correction"].items()})
-        return cls(correction, stored["matches"], scoring.Interval(*stored["rps_gap"]))
+        return cls(correction, stored["matches"], scoring.Interval(**stored["rps_gap"]))
 
 
 def trial(probabilities: Floats, sides: Attributes, happened: Outcomes) -> Trial:
@@ -154,7 +154,7 @@ def corrected(
 
 
 def _corrected(forecast: Forecast, sides: Attributes, correction: Correction) -> Forecast:
-    before = np.array([[forecast.p_home, forecast.p_draw, forecast.p_away]])
+    before = np.array([forecast.chances])
     home, draw, away = correction.apply(before, sides)[0].tolist()
     (grid,) = scorelines(np.array([[home, draw, away, forecast.p_over]]))
     effect = (home - away) - (forecast.p_home - forecast.p_away)

@@ -1,8 +1,10 @@
 """What has been done and when: passes, downloads, and the data that they set aside."""
 
 import datetime as dt
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import JSON
 from sqlmodel import Field, Session, SQLModel, col, select
@@ -82,6 +84,15 @@ def set_note(session: Session, name: str, value: str | None) -> None:
     execute(session, "DELETE FROM note WHERE name = ?", name)
     if value is not None:
         insert(session, "note", ("name", "value"), [(name, value)])
+
+
+def json_note(session: Session, name: str) -> dict[str, Any]:
+    """The fields of a note that holds a JSON object. Empty if there is no such note."""
+    return dict(json.loads(note(session, name) or "{}"))
+
+
+def set_json_note(session: Session, name: str, fields: Mapping[str, object]) -> None:
+    set_note(session, name, json.dumps(fields))
 
 
 def start_pass(session: Session, now: dt.datetime) -> PassRow:

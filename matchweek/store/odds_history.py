@@ -1,8 +1,7 @@
 """Season odds: one set for each week's issue, and the latest."""
 
 import datetime as dt
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping
 from enum import StrEnum
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -17,6 +16,9 @@ from matchweek.store.tables import SeasonOddsRow
 
 # Stored weeks are this close to their issue's day even after the report's weekday has been changed.
 SAME_WEEK = dt.timedelta(days=3)
+# The names of two notes that each league has.
+LATEST_NOTE = "season odds {league}"
+BASIS_NOTE = "reconstruction basis {league}"
 
 
 class Kind(StrEnum):
@@ -31,8 +33,15 @@ class Week(NamedTuple):
     club_odds: list[ClubOdds]
 
 
-def _club_odds(values: Sequence[Any]) -> ClubOdds:
-    read = ClubOdds(*values)
+class ReconstructionBasis(NamedTuple):
+    """How much history was stored when a season's weeks were reconstructed."""
+
+    season: int
+    earlier_matches: int  # rated matches of any league, from before that season
+
+
+def _club_odds(fields: Mapping[str, Any]) -> ClubOdds:
+    read = ClubOdds(**{name: fields[name] for name in ClubOdds._fields})
     return read._replace(chances={Band(band): chance for band, chance in read.chances.items()})
 
 
@@ -46,9 +55,7 @@ def weeks(session: Session, league: str, season: int) -> list[Week]:
     )
 
     def read(row: SeasonOddsRow) -> ClubOdds:
-        return _club_odds(
-            [merged.get(row.club_id, row.club_id), *(getattr(row, name) for name in ClubOdds._fields[1:])]
-        )
+        return _club_odds(dict(row) | {"club": merged.get(row.club_id, row.club_id)})
 
     return [
         Week(day, Kind(kind), [*map(read, week)]) for (day, kind), week in groupby(rows, lambda r: (r.week, r.kind))
@@ -62,7 +69,8 @@ def days_stored(session: Session, league: str, season: int) -> set[dt.date]:
 
 def add_week(session: Session, league: str, season: int, week: Week) -> None:
     for each in week.club_odds:
-        values: dict[str, Any] = dict(zip(("club_id", *ClubOdds._fields[1:]), each, strict=True))
+        values = each._asdict()
+        values["club_id"] = values.pop("club")
         session.add(SeasonOddsRow(league=league, season=season, week=week.day, kind=week.kind, **values))
 
 
@@ -71,14 +79,29 @@ def forget_reconstructed(session: Session, league: str, season: int) -> None:
     execute(session, sql, league, season, Kind.RECONSTRUCTED)
 
 
+def reconstruction_basis(session: Session, league: str) -> ReconstructionBasis | None:
+    fields = journal.json_note(session, BASIS_NOTE.format(league=league))
+    return ReconstructionBasis(**fields) if fields else None
+
+
+def set_reconstruction_basis(session: Session, league: str, basis: ReconstructionBasis) -> None:
+    journal.set_json_note(session, BASIS_NOTE.format(league=league), basis._asdict())
+
+
 def latest(session: Session, league: str, inputs: str) -> SeasonOdds | None:
-    """The outlook last worked out for a league, if it was from these inputs."""
-    stored_inputs, _, text = (journal.note(session, f"outlook {league}") or "").partition(" ")
-    if stored_inputs != inputs:
+    """The league's cached season odds, if they were worked out from the inputs with this hash."""
+    stored = journal.json_note(session, LATEST_NOTE.format(league=league))
+    if stored.get("inputs") != inputs:
         return None
-    club_odds, stakes = json.loads(text)
-    return SeasonOdds([*map(_club_odds, club_odds)], [Stake(*each)._replace(band=Band(each[2])) for each in stakes])
+    stakes = [Stake(**each | {"band": Band(each["band"])}) for each in stored["stakes"]]
+    return SeasonOdds([_club_odds(each) for each in stored["club_odds"]], stakes)
 
 
 def keep_latest(session: Session, league: str, inputs: str, season_odds: SeasonOdds) -> None:
-    journal.set_note(session, f"outlook {league}", f"{inputs} {json.dumps(season_odds)}")
+    """Cache a league's season odds with the hash of their inputs, in place of the last."""
+    fields = {
+        "inputs": inputs,
+        "club_odds": [each._asdict() for each in season_odds.club_odds],
+        "stakes": [each._asdict() for each in season_odds.stakes],
+    }
+    journal.set_json_note(session, LATEST_NOTE.format(league=league), fields)

@@ -5,6 +5,7 @@ import datetime as dt
 from sqlmodel import Session
 
 from matchweek.football.records import Source
+from matchweek.store.odds_history import LATEST_NOTE
 from matchweek.store.rows import instant_cell, query
 
 
@@ -25,10 +26,10 @@ def sources_used(session: Session) -> list[Source]:
 def stamp(session: Session) -> tuple[object, ...]:
     """Changes whenever a forecast, a model or season odds are stored, or the rating code changes."""
     sql = """SELECT (SELECT max(id) FROM forecast), (SELECT max(id) FROM model),
-             (SELECT count(*) || ' ' || total(points_mean) FROM season_outlook),
-             (SELECT group_concat(substr(value, 1, 64)) FROM
-                 (SELECT value FROM note WHERE name GLOB 'outlook *' OR name = 'ratings' ORDER BY name))"""
-    return tuple(query(session, sql)[0])
+             (SELECT count(*) FROM season_outlook), (SELECT total(points_mean) FROM season_outlook),
+             (SELECT value FROM note WHERE name = 'ratings')"""
+    odds_inputs = "SELECT json_extract(value, '$.inputs') FROM note WHERE name GLOB ? ORDER BY name"
+    return (*query(session, sql), *query(session, odds_inputs, LATEST_NOTE.format(league="*")))
 
 
 def matches_stamp(session: Session, league: str, first_season: int, now: dt.datetime, horizon: dt.datetime) -> str:

@@ -1,7 +1,6 @@
 """Which model serves, and when to train another. PyTorch is loaded only when one is trained or run."""
 
 import datetime as dt
-import json
 import logging
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -96,7 +95,7 @@ def retrain(home: Home) -> ModelRow:
     except MatchweekError as error:
         note = {"code": fingerprint(), "day": str(now.date()), "matches": len(examples.matches), "cause": str(error)}
         with home.transaction() as session:
-            journal.set_note(session, REJECTION, json.dumps(note))
+            journal.set_json_note(session, REJECTION, note)
         raise
     with home.read() as session:
         row = _with_squads(session, home.catalogue, row, examples)
@@ -108,7 +107,7 @@ def retrain(home: Home) -> ModelRow:
 
 def rejection(session: Session) -> Rejection | None:
     """The last training, if it failed and was made by today's code."""
-    note = json.loads(journal.note(session, REJECTION) or "{}")
+    note = journal.json_note(session, REJECTION)
     if note.get("code") != fingerprint():
         return None
     return Rejection(dt.date.fromisoformat(note["day"]), note["matches"], note["cause"])

@@ -10,8 +10,8 @@ from matchweek.errors import MatchweekError
 from matchweek.football.competitions import Competition
 from matchweek.football.rulings import LeagueSeason
 from matchweek.predictor.season_odds import SeasonOdds
-from matchweek.store import forecasts, journal, odds_history, ratings
-from matchweek.store.odds_history import SAME_WEEK, Kind, Week
+from matchweek.store import forecasts, odds_history, ratings
+from matchweek.store.odds_history import Kind, ReconstructionBasis, Week
 from matchweek.tracker.derive.rating import pools_before
 from matchweek.tracker.forecast import models
 from matchweek.tracker.query import lookup
@@ -19,13 +19,12 @@ from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import with_progress
 from matchweek.tracker.seasons.season_odds import NoSeasonOddsError, SimulationInput, current_season_odds
 from matchweek.tracker.seasons.standings import load_season
+from matchweek.tracker.seasons.weeks import IssueTimes, is_outgrown, missing_weeks, week_on_time
 
 log = logging.getLogger(__name__)
 
 # Enough for a line on a chart (a point either way), and it keeps a first run short.
 RECONSTRUCTION_RUNS = 2000
-# A pass this soon after an issue's time speaks for that issue. A later one would know too much.
-ON_TIME = dt.timedelta(hours=6)
 
 
 def update_season_odds(home: Home) -> None:
@@ -54,11 +53,9 @@ def _update(home: Home, league: Competition) -> None:
             odds_history.keep_latest(session, league.id, digest, season_odds)
         _forget_if_outgrown(session, season)
         stored = odds_history.days_stored(session, league.id, number)
-        missing = {
-            day: slot for day, slot in _issues(home, season) if not any(abs(day - d) <= SAME_WEEK for d in stored)
-        }
-        if missing and now - max(missing.values()) <= ON_TIME:
-            day, _ = missing.popitem()
+        missing = missing_weeks(dict(_issue_times(home, season)), stored)
+        if day := week_on_time(missing, now):
+            del missing[day]
             odds_history.add_week(
                 session, league.id, number, Week(day, Kind.LIVE if home.live else Kind.REPLAY, season_odds.club_odds)
             )
@@ -66,7 +63,7 @@ def _update(home: Home, league: Competition) -> None:
         _reconstruct(home, season, missing)
 
 
-def _issues(home: Home, season: LeagueSeason) -> Iterator[tuple[dt.date, dt.datetime]]:
+def _issue_times(home: Home, season: LeagueSeason) -> Iterator[tuple[dt.date, dt.datetime]]:
     """The day and time of each issue so far, from the last before the season to the first after it."""
     now, report, zone = home.now(), home.settings.report, home.settings.timezone
     end = now
@@ -82,16 +79,17 @@ def _issues(home: Home, season: LeagueSeason) -> Iterator[tuple[dt.date, dt.date
 
 def _forget_if_outgrown(session: Session, season: LeagueSeason) -> None:
     """Weeks reconstructed from part of the history, as after an interrupted download, are done again."""
-    name = f"reconstructed {season.league.id}"
-    earlier = ratings.count(session, season.league.last_day(season.season - 1))
-    number, _, before = (journal.note(session, name) or "").partition(" ")
-    if number != str(season.season) or abs(earlier - int(before)) > models.RETRAIN_ON_CHANGE * int(before):
-        if number == str(season.season):
-            odds_history.forget_reconstructed(session, season.league.id, season.season)
-        journal.set_note(session, name, f"{season.season} {earlier}")
+    league = season.league
+    before = odds_history.reconstruction_basis(session, league.id)
+    basis = ReconstructionBasis(season.season, ratings.count(session, league.last_day(season.season - 1)))
+    if before and is_outgrown(before, basis):
+        odds_history.forget_reconstructed(session, league.id, season.season)
+    elif before and before.season == basis.season:
+        return  # the old count is kept, so that small changes add up
+    odds_history.set_reconstruction_basis(session, league.id, basis)
 
 
-def _reconstruct(home: Home, season: LeagueSeason, issues: dict[dt.date, dt.datetime]) -> None:
+def _reconstruct(home: Home, season: LeagueSeason, issues: IssueTimes) -> None:
     """Each week from the results up to the day before its issue, by a model that had seen no later one."""
     league, now = season.league, home.now()
     eves = [lookup.end_of(league, day - dt.timedelta(days=1), now) for day in issues]
@@ -102,9 +100,8 @@ def _reconstruct(home: Home, season: LeagueSeason, issues: dict[dt.date, dt.date
         network = models.load(row)
         season_odds: SeasonOdds | None = None
         weeks, last = [], None
-        for day, eve, pool in zip(
-            issues, eves, pools_before(session, home.regulations, league.country, list(issues), now), strict=True
-        ):
+        pools = pools_before(session, home.regulations, league.country, list(issues), now)
+        for day, eve, pool in zip(issues, eves, pools, strict=True):
             season_state = season.at(eve)
             if season_odds is None or (season_state.played, season_state.deducted) != last:
                 season_odds = SimulationInput.of(league, season_state, pool).simulate(
