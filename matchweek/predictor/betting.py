@@ -27,7 +27,9 @@ def flat_stakes(matches: Sequence[Match], probabilities: Floats, edge: float, se
 
     The bet is on the outcome with the best expected return, if that is above `edge`.
     """
-    prices = np.array([match.bet365[:3] for match in matches], float).reshape(-1, 3)
+    prices = np.array([(match.bet365.home, match.bet365.draw, match.bet365.away) for match in matches], float).reshape(
+        -1, 3
+    )
     sound = np.isfinite(implied_table(match.bet365 for match in matches)[:, :3])
     expected = np.where(sound, probabilities * prices - 1, -np.inf)
     rows = np.flatnonzero(expected.max(axis=1) > edge)

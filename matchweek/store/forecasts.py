@@ -22,7 +22,13 @@ class Published(NamedTuple):
 
     @property
     def best(self) -> Forecast:
+        """The forecast from the most inputs, which is the one shown and scored."""
         return self.forecasts[-1]
+
+    @property
+    def without_odds(self) -> Forecast:
+        """The forecast that did not see the match's own odds. It is also the best if there were none."""
+        return self.forecasts[0]
 
 
 def latest_model(

@@ -136,8 +136,8 @@ class _Copier:
     def _model(self, model_id: int) -> int:
         model = self._one("model", model_id)
         sql = "SELECT id FROM model WHERE created_at = ? AND weights = ?"
-        same = self._target.execute(sql, (model["created_at"], model["weights"])).fetchone()
-        return int(same[0]) if same else self._insert("model", model | {"id": None})
+        same = next(_rows(self._target, sql, model["created_at"], model["weights"]), None)
+        return int(same["id"]) if same else self._insert("model", model | {"id": None})
 
     def _matches(self, match_ids: set[int]) -> dict[int, int]:
         """The target's id for each of these matches of the source.
@@ -179,8 +179,8 @@ class _Copier:
                   ORDER BY EXISTS (SELECT 1 FROM league_match WHERE league = ? AND season = ?
                                    AND club.id IN (home_id, away_id)) DESC, name = ? DESC"""
         values = (club["country"], club["name"], *keys, league, season, club["name"])
-        if same := self._target.execute(sql, values).fetchone():
-            return int(same[0])
+        if same := next(_rows(self._target, sql, *values), None):
+            return int(same["id"])
         added = self._insert("club", club | {"id": None})
         for row in spellings:
             self._insert("spelling", row | {"club_id": added})

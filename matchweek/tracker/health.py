@@ -105,7 +105,8 @@ def _sources(session: Session, home: Home) -> Iterator[Check]:
         elif delivered:
             yield Check(State.OK, provider.source, finding)
         else:
-            yield Check(State.NOTE, provider.source, f"{finding}: {tried[0][1].error}")
+            _, newest = tried[0]
+            yield Check(State.NOTE, provider.source, f"{finding}: {newest.error}")
         waiting = fetching.backlog(home, provider, downloads)
         past = [f"{counted(len(waiting), 'file')} of past seasons to come in later passes"] if waiting else []
         if old := [row for file, row in failed if providers.is_old(file, now)]:

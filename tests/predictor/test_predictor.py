@@ -158,7 +158,7 @@ def test_a_forecast_is_consistent_and_explained(model, seasons):
     later = seasons[1]
     forecasts = model.forecast(later, Level.HISTORY)
     for forecast, grid in zip(forecasts, model.scorelines(later), strict=True):
-        assert forecast[1:4] == approx((np.tril(grid, -1).sum(), np.trace(grid), np.triu(grid, 1).sum()))
+        assert forecast.chances == approx((np.tril(grid, -1).sum(), np.trace(grid), np.triu(grid, 1).sum()))
         assert grid.sum() == approx(1) and forecast.scores[0][2] == approx(grid.max())
         assert forecast.p_both_score == approx(grid[1:, 1:].sum()) and 2 <= len(set(forecast.reasons)) <= 3
     surest = max(forecasts, key=lambda forecast: forecast.p_away)

@@ -57,7 +57,7 @@ def test_scorelines_recover_the_goal_rates_behind_the_probabilities():
     chances = np.array(prices(np.array([2.2, 0.8]))[:4]) ** (-1 / 0.95)
     (grid,) = scorelines(chances[None])
     assert [grid.sum(axis=axis) @ np.arange(len(grid)) for axis in (1, 0)] == approx([2.2, 0.8], abs=0.1)
-    assert [score[:2] for score in likeliest(grid)] == [(2, 0), (1, 0), (2, 1)]
+    assert [(home, away) for home, away, _ in likeliest(grid)] == [(2, 0), (1, 0), (2, 1)]
 
 
 def test_bets_go_on_the_best_price_of_each_match_that_has_an_edge():
@@ -70,5 +70,6 @@ def test_bets_go_on_the_best_price_of_each_match_that_has_an_edge():
     ]
     given = np.array([[0.5, 0.3, 0.2]] * 4)
     betting = flat_stakes(matches, given, edge=0)
-    assert betting[:4] == approx((2, 0.25, -1, 1.5)) and betting.closing_line_value.mean == approx(0.25)
+    assert (betting.bets, betting.mean_return, betting.low, betting.high) == approx((2, 0.25, -1, 1.5))
+    assert betting.closing_line_value.mean == approx(0.25)
     assert flat_stakes(matches, given, edge=0.3) is None

@@ -67,7 +67,7 @@ def list_scored(home: Home, leagues: Sequence[str] = ()) -> Rows:
         (
             *match_cells(match, names),
             *match.score,
-            *each.best[1:4],
+            *each.best.chances,
             each.best.p_over,
             each.best.level.value,
             each.made_at,
@@ -94,6 +94,6 @@ def track_record(home: Home, leagues: Sequence[str] = ()) -> Scorecard | None:
 
 
 def live_scorecard(catalogue: Catalogue, scored: Sequence[Scored], others: Mapping[str, Floats]) -> Scorecard:
-    chances = np.array([(*said.best[1:4], said.best.p_over) for _, said in scored])
-    without_odds = np.array([said.forecasts[0][1:4] for _, said in scored])
+    chances = np.array([(*said.best.chances, said.best.p_over) for _, said in scored])
+    without_odds = np.array([said.without_odds.chances for _, said in scored])
     return Scorecard(catalogue, [match for match, _ in scored], chances, {WITHOUT_ODDS: without_odds, **others})

@@ -4,7 +4,6 @@ import datetime as dt
 import hashlib
 import logging
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,15 +71,14 @@ def previewed_fixtures(
 def examples_for(session: Session, regulations: Regulations, fixtures: Sequence[Match], now: dt.datetime) -> Examples:
     """Each fixture's inputs as they stand at the start of its day, in the order given."""
     inputs: dict[int, NDArray[np.float32]] = {}
-    country_of = {league.id: league.country for league in regulations.catalogue.values()}
-    numbered = sorted(enumerate(fixtures), key=lambda each: (country_of[each[1].league], each[1].date))
-    for country, of_country in groupby(numbered, lambda each: country_of[each[1].league]):
-        days = [list(day) for _, day in groupby(of_country, lambda each: each[1].date)]
-        for day, pool in zip(
-            days, pools_before(session, regulations, country, [day[0][1].date for day in days], now), strict=True
-        ):
-            numbers, listed = zip(*day, strict=True)
-            inputs |= dict(zip(numbers, pool.preview(listed), strict=True))
+    by_country: dict[str, dict[dt.date, list[int]]] = {}
+    for number, match in enumerate(fixtures):
+        country = regulations.catalogue[match.league].country
+        by_country.setdefault(country, {}).setdefault(match.date, []).append(number)
+    for country, by_day in by_country.items():
+        days = sorted(by_day)
+        for day, pool in zip(days, pools_before(session, regulations, country, days, now), strict=True):
+            inputs |= zip(by_day[day], pool.preview([fixtures[number] for number in by_day[day]]), strict=True)
     return Examples(fixtures, np.array([inputs[number] for number in range(len(fixtures))]))
 
 
@@ -167,23 +165,26 @@ def predict(home: Home, host: str, visitor: str, leagues: Sequence[str] = ()) ->
             )
         tiers = [home.catalogue[league] for league in home.catalogue.leagues_of(first.country)]
         for match in coming_fixtures(session, tiers, now):
-            if (match.home, match.away) == (first.id, second.id) and not freshness(
-                session, home, home.catalogue[match.league]
-            ).halted:
+            is_pairing = (match.home, match.away) == (first.id, second.id)
+            if is_pairing and not freshness(session, home, home.catalogue[match.league]).halted:
                 return _rows(session, home, [match])
         today = tiers[0].day(now)
-        places = {}
+        latest_leagues, latest_seasons = {}, {}
         for club in (first, second):
             place = matches.latest_league(
                 session, club.id, home.catalogue.leagues_of(club.country), tiers[0].season_of(today)
             )
             if place is None:
                 raise MatchweekError(f"{club.name} has no match by {today}")
-            places[club.name] = place
-        league, season = min(places.values(), key=lambda place: (-place[1], home.catalogue[place[0]].tier))
+            latest_leagues[club], latest_seasons[club] = place
+        # The pairing is set in the later of the clubs' seasons, and there in the higher of their tiers.
+        leading = min(
+            (first, second), key=lambda club: (-latest_seasons[club], home.catalogue[latest_leagues[club]].tier)
+        )
+        league, season = latest_leagues[leading], latest_seasons[leading]
         notes = [
-            f"{name} has had no stored match since the season {last}, so it is rated as a newcomer."
-            for name, (_, last) in places.items()
+            f"{club.name} has had no stored match since the season {last}, so it is rated as a newcomer."
+            for club, last in latest_seasons.items()
             if last < season - 1
         ]
         league = home.catalogue.find(leagues[0]).id if leagues else league
@@ -206,14 +207,16 @@ def _rows(session: Session, home: Home, fixtures: Sequence[Match], *, dated: boo
         doubtful |= unconfirmed(session, home, home.catalogue[league], [season])
     rows: list[tuple[Cell, ...]] = []
     for match, each in zip(fixtures, published, strict=True):
-        best, plain = each.best, each.forecasts[0]
-        cells = match_cells(match, names)
+        best, plain = each.best, each.without_odds
+        cells = dict(zip(MATCH_COLUMNS, match_cells(match, names), strict=True))
+        if not dated:
+            cells["date"] = cells["kickoff"] = None
         rows.append(
             (
-                *(cells if dated else (*cells[:2], None, None, *cells[4:])),
-                *(best.p_home, best.p_draw, best.p_away, best.level.value, best.home_xg, best.away_xg),
+                *cells.values(),
+                *(*best.chances, best.level.value, best.home_xg, best.away_xg),
                 ", ".join(f"{host}:{visitor} ({chance:.0%})" for host, visitor, chance in best.scores),
-                *(best.p_over, best.p_both_score, plain.p_home, plain.p_draw, plain.p_away),
+                *(best.p_over, best.p_both_score, *plain.chances),
                 *(implied(match.odds) or (None, None, None)),
                 "; ".join(reasons(best, names[match.home], names[match.away])),
                 each.model_id,

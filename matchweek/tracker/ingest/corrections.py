@@ -79,7 +79,8 @@ def _parse(result: str, *, awarded: bool) -> Claim | None:
     score = re.fullmatch(r"(\d{1,2})\s*[-:–]\s*(\d{1,2})", word)
     if score and max(map(int, score.groups())) <= MAX_GOALS:
         status = Status.AWARDED if awarded else Status.PLAYED
-        return blank._replace(status=status, home_goals=int(score[1]), away_goals=int(score[2]))
+        home_goals, away_goals = map(int, score.groups())
+        return blank._replace(status=status, home_goals=home_goals, away_goals=away_goals)
     if awarded or word not in ("undo", Status.POSTPONED, Status.CANCELLED):
         raise UsageError(
             f"{result!r} is not a score such as 2-1" + ("" if awarded else ", or postponed, cancelled or undo")

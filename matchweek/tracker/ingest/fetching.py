@@ -235,7 +235,8 @@ def _read(home: Home, file: Wanted, body: bytes, row: DownloadRow) -> Document:
 
 
 def _is_full(home: Home, document: Document) -> bool:
-    listing, claims = max(document.claims.items(), key=lambda item: len(item[1]))
+    listing = max(document.claims, key=lambda each: len(document.claims[each]))
+    claims = document.claims[listing]
     rules = home.regulations.rules(listing.league, listing.season)
     settled = sum(claim.has_result or claim.status is Status.CANCELLED for claim in claims)
     clubs = min(rules.clubs, len({name for claim in claims for name in (claim.home, claim.away)}))

@@ -24,6 +24,31 @@ class Named(NamedTuple):
     club: lookup.FoundClub | None  # None for a name that is held back
 
 
+class ClubListing(NamedTuple):
+    """A row of `clubs`."""
+
+    league: str  # the latest that it played in
+    club: str
+    first_season: int
+    last_season: int
+    spellings: str
+    club_id: int
+
+
+class Overruled(NamedTuple):
+    """The earlier decisions that a new one replaces: those of this kind between a name of each set."""
+
+    kind: str
+    keys: frozenset[str]
+    other_keys: frozenset[str]
+
+    def covers(self, decision: Decision) -> bool:
+        first, second = name_key(decision.first), name_key(decision.second)
+        return decision.kind == self.kind and any(
+            one in self.keys and other in self.other_keys for one, other in ((first, second), (second, first))
+        )
+
+
 def list_clubs(home: Home, leagues: Sequence[str] = ()) -> Rows:
     with lookup.reading(home) as session:
         wanted = [league.id for league in lookup.stored_leagues(session, home.catalogue, leagues)]
@@ -40,12 +65,12 @@ def list_clubs(home: Home, leagues: Sequence[str] = ()) -> Rows:
                 seasons[ids[home.catalogue[roster.league].country, name_key(name)]].append(
                     (roster.season, roster.league)
                 )
-    rows = [
-        (max(played)[1], names[club], min(played)[0], max(played)[0], " | ".join(spellings[club]), club)
-        for club, played in seasons.items()
-    ]
-    rows.sort(key=lambda row: (wanted.index(row[0]), name_key(row[1])))
-    return Rows(("league", "club", "first_season", "last_season", "spellings", "club_id"), rows)
+    rows = []
+    for club, played in seasons.items():
+        (first_season, _), (last_season, league) = min(played), max(played)
+        rows.append(ClubListing(league, names[club], first_season, last_season, " | ".join(spellings[club]), club))
+    rows.sort(key=lambda row: (wanted.index(row.league), name_key(row.club)))
+    return Rows(ClubListing._fields, rows)
 
 
 def merge(home: Home, first: str, second: str, league: str | None = None) -> str:
@@ -53,7 +78,7 @@ def merge(home: Home, first: str, second: str, league: str | None = None) -> str
         with lookup.reading(home) as session:
             ours, theirs = _pair(session, home.catalogue, first, second, league)
             _refuse_if_met(session, home.catalogue, ours, theirs, first, second)
-        _decide(home, ours.country, Decision("merge", first, second), overrules=("split", ours.keys, theirs.keys))
+        _decide(home, ours.country, Decision("merge", first, second), Overruled("split", ours.keys, theirs.keys))
         with home.read() as session:
             merged = _find(session, home.catalogue, first, league, ours.country)
     return f"{first} and {second} are one club, {merged.name}."
@@ -67,7 +92,7 @@ def split(home: Home, first: str, second: str | None = None, league: str | None 
         if name_key(first) == name_key(second):
             raise UsageError(f"{first!r} and {second!r} are the same spelling")
         both = frozenset((name_key(first), name_key(second)))
-        _decide(home, ours.country, Decision("split", first, second), overrules=("merge", both, ours.keys))
+        _decide(home, ours.country, Decision("split", first, second), Overruled("merge", both, ours.keys))
     return f"{first} and {second} are different clubs."
 
 
@@ -163,19 +188,10 @@ def _refuse_if_met(session: Session, catalogue: Catalogue, ours: Named, theirs: 
         raise MatchweekError(f"{first} and {second} are listed against each other on {days[0]}, so they are two clubs")
 
 
-def _decide(
-    home: Home, country: str, decision: Decision, overrules: tuple[str, frozenset[str], frozenset[str]] | None = None
-) -> None:
-    """Store a decision in place of those it contradicts: the ones of a kind between two sets of names."""
-
-    def overruled(old: Decision) -> bool:
-        if overrules is None or old.kind != overrules[0]:
-            return False
-        names = name_key(old.first), name_key(old.second)
-        return any(one in overrules[1] and other in overrules[2] for one, other in (names, names[::-1]))
-
+def _decide(home: Home, country: str, decision: Decision, overruled: Overruled | None = None) -> None:
+    """Store a decision in place of those that it overrules, and derive the country's matches and ratings again."""
     with home.transaction() as session:
-        kept = [old for old in claims.decisions(session, country) if not overruled(old)]
+        kept = [old for old in claims.decisions(session, country) if not (overruled and overruled.covers(old))]
         claims.replace_decisions(session, country, [*kept, decision])
         clubs.mark_dirty(session, home.catalogue.leagues_of(country))
     catch_up(home)

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from sqlmodel import Session
 
@@ -22,6 +23,19 @@ from matchweek.tracker.runtime.home import Home
 
 ADVICE = "`matchweek squads link` settles it"
 NAMES_SHOWN = 6
+
+
+class SquadListing(NamedTuple):
+    """A row of `squads`."""
+
+    date: dt.date
+    league: str | None
+    name: str  # as the file has it
+    club: str | None  # the stored club that it is linked to
+    evidence: str
+    might_be: str
+    players: int
+    squad: float  # the mean overall rating of its best eleven
 
 
 def player_counts(document: Document) -> dict[str, int]:
@@ -105,10 +119,12 @@ def list_squads(home: Home, leagues: Sequence[str] = (), *, unlinked: bool = Fal
             club, maybe = names.get(link.club or 0), " | ".join(names[club] for club in link.might_be)
             strength = round(float(best_eleven(members[squad.id])[OVERALL]), 2)
             size = len(members[squad.id])
-            rows.append((squad.date, league, squad.label.club, club, link.evidence.value, maybe, size, strength))
-    rows.sort(key=lambda row: (row[0], row[1] or "~", name_key(row[2])))
+            rows.append(
+                SquadListing(squad.date, league, squad.label.club, club, link.evidence.value, maybe, size, strength)
+            )
+    rows.sort(key=lambda row: (row.date, row.league is None, row.league, name_key(row.name)))
     notes = [] if linked.squads else ["No squad is stored. `matchweek import` reads FIFA editions and plain lists."]
-    return Rows(("date", "league", "name", "club", "evidence", "might_be", "players", "squad"), rows, notes)
+    return Rows(SquadListing._fields, rows, notes)
 
 
 def choose(home: Home, name: str, club: str | None, league: str | None = None) -> str:

@@ -68,12 +68,12 @@ def list_ratings(home: Home, leagues: Sequence[str] = (), on: dt.date | None = N
             if league.country not in pools:
                 pools[league.country] = pool_before(session, home.regulations, league.country, day + ONE_DAY, now)
             squad = squads_on(day + ONE_DAY)
-            standings = [
-                (names[club], (*pools[league.country].standing(club, league.id, season), squad.get(club)))
+            rated = {
+                club: pools[league.country].standing(club, league.id, season)
                 for club in members(matches.of_season(session, league.id, season))
-            ]
-            standings.sort(key=lambda each: (-(each[1][0] or 0), each[0]))
-            rows += [(league.id, season, name, *values) for name, values in standings]
+            }
+            ranked = sorted(rated, key=lambda club: (-(rated[club][COLUMNS.index("elo")] or 0), names[club]))
+            rows += [(league.id, season, names[club], *rated[club], squad.get(club)) for club in ranked]
     if chosen and not rows:
         raise MatchweekError(f"no season had begun by {on or home.today()}")
     return Rows(("league", "season", "club", *COLUMNS, "squad"), rows)

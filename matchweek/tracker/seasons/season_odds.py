@@ -73,9 +73,8 @@ class SimulationInput(NamedTuple):
     def next_matches(self) -> list[int]:
         unplayed = [match for match in self.season_state.matches if not match.has_result]
         latest = max((match.date for match in self.season_state.played), default=dt.date.min)
-        return [match.id for match in unplayed if match.date >= latest][
-            : ROUNDS_WITH_STAKES * len(self.season_state.clubs) // 2
-        ]
+        most = ROUNDS_WITH_STAKES * len(self.season_state.clubs) // 2
+        return [match.id for match in unplayed if match.date >= latest][:most]
 
     def simulate(
         self,
@@ -114,22 +113,22 @@ def current_season_odds(session: Session, season: LeagueSeason, now: dt.datetime
     digest = simulation_input.digest(models.serving(session, now))
     if stored := odds_history.latest(session, season.league.id, digest):
         return stored, None
-    return simulation_input.simulate(
-        lambda remaining: models.load(models.model_now(session, season.regulations.catalogue, now)).scorelines(
-            remaining
-        ),
-        stakes=True,
-    ), digest
+
+    def scorelines(fixtures: Examples) -> Floats:  # not called for a finished season, which needs no model
+        return models.load(models.model_now(session, season.regulations.catalogue, now)).scorelines(fixtures)
+
+    return simulation_input.simulate(scorelines, stakes=True), digest
 
 
 def _season_odds_on(session: Session, season: LeagueSeason, moment: dt.datetime, now: dt.datetime) -> SeasonOdds:
     if moment == now:
-        return current_season_odds(session, season, now)[0]
-    return simulation_input_at(session, season, moment).simulate(
-        lambda remaining: models.load(models.model_on(session, season.league, season.season, moment, now)).scorelines(
-            remaining
-        )
-    )
+        season_odds, _ = current_season_odds(session, season, now)
+        return season_odds
+
+    def scorelines(fixtures: Examples) -> Floats:
+        return models.load(models.model_on(session, season.league, season.season, moment, now)).scorelines(fixtures)
+
+    return simulation_input_at(session, season, moment).simulate(scorelines)
 
 
 def club_odds_cells(season: LeagueSeason, names: dict[int, str], each: ClubOdds) -> tuple[Cell, ...]:
@@ -137,7 +136,7 @@ def club_odds_cells(season: LeagueSeason, names: dict[int, str], each: ClubOdds)
         season.league.id,
         season.season,
         names[each.club],
-        *each[1:6],
+        *(each.played, each.points, each.points_mean, each.points_p10, each.points_p90),
         *(each.chances.get(band, 0.0) for band in Band),
     )
 
@@ -187,14 +186,22 @@ def list_stakes(home: Home, leagues: Sequence[str] = ()) -> Rows:
         names = clubs.names(session)
         for season in chosen_seasons(session, home, lookup.followed_leagues(session, home, leagues), None, None):
             try:
-                stakes = current_season_odds(session, season, now)[0].stakes
+                season_odds, _ = current_season_odds(session, season, now)
             except NoSeasonOddsError as statement:
                 notes.append(str(statement))
                 continue
             rows += [
-                (*match_cells(match, names), names[stake.club], stake.band.value, *stake[3:])
+                (
+                    *match_cells(match, names),
+                    names[stake.club],
+                    stake.band.value,
+                    stake.chance,
+                    stake.if_win,
+                    stake.if_draw,
+                    stake.if_loss,
+                )
                 for match in previewed_fixtures(session, [freshness(session, home, season.league)], now)
-                for stake in stakes
+                for stake in season_odds.stakes
                 if stake.match == match.id and abs(stake.swing) >= SMALLEST_SWING
             ]
     return Rows((*MATCH_COLUMNS, "club", "band", "p_now", "if_win", "if_draw", "if_loss"), rows, notes)

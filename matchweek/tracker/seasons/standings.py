@@ -69,7 +69,8 @@ def list_table(home: Home, leagues: Sequence[str] = (), season: int | None = Non
             for row in season_state.table():
                 rows.append(
                     (
-                        *(each.league.id, each.season, row.position, names[row.club], *row[2:8]),
+                        *(each.league.id, each.season, row.position, names[row.club]),
+                        *(row.played, row.won, row.drawn, row.lost, row.goals_for, row.goals_against),
                         *(row.goals_for - row.goals_against, row.points, row.deducted, row.band and row.band.value),
                         _relegated(season_state, row, following) if finished else None,
                     )

@@ -68,7 +68,9 @@ def drifting_season(year):
         lists.append(plain_csv(overall, fixtures[start].date - dt.timedelta(2)))
         for game in fixtures[start : start + 50]:
             gap = (overall[game.home] - overall[game.away]) / 30
-            games.append(world.Game(*game[:3], *random.poisson(np.exp([0.3 + gap, 0.1 - gap])).tolist()))
+            games.append(
+                world.Game(game.date, game.home, game.away, *random.poisson(np.exp([0.3 + gap, 0.1 - gap])).tolist())
+            )
     return games, "".join(lists)
 
 
@@ -106,7 +108,7 @@ def test_a_pass_takes_up_imported_squads_and_publishes_again_when_they_change(tm
     after_a_pass()
     assert matchweek.sql("SELECT count(*) FROM forecast") == published
     matchweek.load(plain_csv({coming[0].home: 62, coming[0].away: 84}, "2024-08-14"))
-    assert matchweek.rows("predict", *coming[0][1:3])[0]["p_home"] < plain[0]["p_home"] - 0.1
+    assert matchweek.rows("predict", coming[0].home, coming[0].away)[0]["p_home"] < plain[0]["p_home"] - 0.1
 
 
 def test_train_and_reproduce_say_what_the_squads_add(matchweek, seasons):
