@@ -78,7 +78,7 @@ class Scorecard:
 
     def confusion(self) -> Rows:
         """What happened against what was likeliest, beside each outcome's mean probability and its rate."""
-        rows = [
+        rows: list[tuple[Cell, ...]] = [
             (each.outcome, *each.picked, each.p_forecast, each.p_observed)
             for each in evaluation.summarise_outcomes(self._ours, self._happened)
         ]

@@ -157,7 +157,7 @@ def test_restoring_an_older_backup_keeps_what_was_published_since(program, origi
     program.load(results_csv(OLD))
     program.load(results_csv(NEW[:6]))
     scored = [(row["home"], row["away"], row["home_goals"]) for row in program.rows("record", "--matches")]
-    assert sorted(scored) == sorted(game[1:4] for game in (*OLD[-6:], *NEW[:6]))
+    assert sorted(scored) == sorted((game.home, game.away, game.home_goals) for game in (*OLD[-6:], *NEW[:6]))
 
 
 def test_a_delivery_that_only_another_backup_holds_is_kept(program):
