@@ -65,6 +65,7 @@ def _web_address(url: str) -> str:
 
 
 def _secret(value: SecretStr | None, file: Path | None) -> str | None:
+    """The secret given directly, or else the content of its file. None if it is missing or blank."""
     if value is not None:
         return value.get_secret_value().strip() or None
     if file is None:
@@ -76,7 +77,7 @@ def _secret(value: SecretStr | None, file: Path | None) -> str | None:
 
 
 def mailbox(text: str) -> Address:
-    """One address, written as `fan@example.org` or `A Fan <fan@example.org>`."""
+    """Parse one email address, written as `fan@example.org` or `A Fan <fan@example.org>`."""
     form = r"(?:([^<>]*)<)?([A-Za-z0-9.!#$%&'*+/=?^_`{|}~-]+)@([\w.-]+)(?(1)>)"
     if not text.isprintable() or not (found := re.fullmatch(form, text.strip())):
         raise ValueError("it is not one email address")
@@ -90,6 +91,8 @@ Places = Annotated[int, Field(ge=0, le=40)]
 
 
 class Section(BaseModel):
+    """A table of the settings file. Unknown keys are errors."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
 
 
@@ -183,14 +186,14 @@ def _in_order(phases: list[PhaseSettings]) -> list[PhaseSettings]:
 
 
 class RuleChange(Section):
-    """Rules that hold from one season to another. What is left out stays as it was."""
+    """A `[[rules]]` entry: changes to a league's rules for a range of seasons. Keys left out change nothing."""
 
     league: str
     since: Season = 1888
     until: Season = 2200
     clubs: int | None = Field(default=None, ge=2, le=40)
     phases: Annotated[list[PhaseSettings], AfterValidator(_in_order)] = []
-    # Two short ways to change one phase: the first one's legs, and what follows it.
+    # Shorthands for `phases`: `legs` sets the round robin's legs, and `format` the phase that follows it.
     legs: int | None = Field(default=None, ge=1, le=6)
     format: Format | None = None
     win_points: int | None = Field(default=None, ge=1, le=10)
@@ -238,6 +241,8 @@ class Verdict(Section):
 
 
 class Rulebook(Section):
+    """A set of league rules and rulings: the shipped one, or the user's."""
+
     rules: list[RuleChange] = []
     deductions: list[Deduction] = []
     awards: list[Award] = []
@@ -279,7 +284,7 @@ class Settings(BaseSettings, Rulebook):
 
 
 def load_settings(path: Path) -> Settings:
-    """The settings in `path`, if it exists, under those in the environment."""
+    """Read the settings from `path`, if it exists. Environment variables override the file."""
     values: dict[str, Any] = {}
     try:
         if path.exists():
@@ -310,6 +315,7 @@ def setting_names(section: type[BaseModel] = Settings, prefix: str = "") -> list
 
 
 def _describe(location: tuple[int | str, ...], kind: str, message: str) -> str:
+    """The message for one validation error. For an unknown setting it suggests the closest known one."""
     name = ".".join(part for part in location if isinstance(part, str))
     if kind != "extra_forbidden":
         return f"{name}: {message}".removeprefix(": ").replace("Value error, ", "")

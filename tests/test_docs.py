@@ -1,12 +1,13 @@
 """The manual covers every command, option and setting, and its links and examples work."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 import typer
 
-from matchweek.cli.main import app
+from matchweek.cli.main import _globals_first, app
 from matchweek.settings import load_settings, setting_names
 from matchweek.store.views import VIEW_NAMES
 from matchweek.tracker.api import Matchweek
@@ -33,6 +34,25 @@ COMMANDS = dict(commands(typer.main.get_command(app)))
 def test_every_command_is_in_the_reference():
     assert len(COMMANDS) > 20
     assert [name for name in COMMANDS if not re.search(rf"`{name}[ `]", page("commands"))] == []
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_commands_help_has_an_example_that_parses(matchweek, monkeypatch, name):
+    found = re.search(r"Example: matchweek (.*)", COMMANDS[name].help)
+    assert found, "its docstring needs a line that starts with `Example: matchweek`"
+    monkeypatch.setenv("COLUMNS", "80")
+    assert f"  {found[0]}\n" in matchweek(*name.split(), "--help").out  # on one line, to be copied
+
+    program, reached = typer.main.get_command(app), []
+    for each, command in commands(program):
+        command.callback = lambda each=each, **_: reached.append(each)
+    program.main(_globals_first(shlex.split(found[1])), standalone_mode=False)
+    assert name in reached
+
+
+def test_the_files_that_the_manual_names_exist():
+    named = re.findall(r"`((?:matchweek|tests|benchmarks|deploy)/[\w./]*)`", "".join(PAGES.values()))
+    assert named and [path for path in named if not (ROOT / path).exists()] == []
 
 
 def test_every_option_is_documented():

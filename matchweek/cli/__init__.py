@@ -1,1 +1,1 @@
-"""The commands: parse, call, print."""
+"""The command line. Each command parses its options, calls the code that does the work, and prints the result."""

@@ -1,4 +1,4 @@
-"""Commands that put the data right."""
+"""Commands that correct results and clubs, and rebuild the derived data."""
 
 import datetime as dt
 from typing import Annotated
@@ -14,12 +14,15 @@ app = typer.Typer()
 clubs_app = typer.Typer()
 app.add_typer(clubs_app, name="clubs")
 
-Name = Annotated[str, typer.Argument(help="Any spelling of the club.")]
+ClubArgument = Annotated[str, typer.Argument(help="Any spelling of the club.")]
 
 
 @app.command()
 def rebuild(context: typer.Context) -> None:
-    """Derive clubs, matches and ratings again from the stored claims."""
+    """Work out clubs, matches and ratings again from what the sources and imports said.
+
+    Example: matchweek rebuild
+    """
     from matchweek.tracker.derive import rating
 
     print(f"Rebuilt the ratings from {rating.rebuild(home_of(context)):,} matches.")
@@ -34,27 +37,36 @@ def correct(
     league: LeagueOption = None,
     season: SeasonOption = None,
     date: Annotated[
-        dt.date | None, typer.Option(parser=parse_day, metavar="DATE", help="The match's day, where they met twice.")
+        dt.date | None, typer.Option(parser=parse_day, metavar="DATE", help="The match's day, if they met twice.")
     ] = None,
     awarded: Annotated[bool, typer.Option("--awarded", help="The score counts in tables, not in ratings.")] = False,
 ) -> None:
-    """Override what the sources say about a match. The correction outlasts every fetch and rebuild."""
+    """Override what the sources say about a match. The correction outlasts every fetch and rebuild.
+
+    Example: matchweek correct Arsenal Chelsea 2-1 --season 2025
+    """
     from matchweek.tracker.ingest import corrections
 
-    wanted = corrections.MatchSelector(host, visitor, league, season, date)
-    print(printable(corrections.correct(home_of(context), wanted, result, awarded=awarded)))
+    selector = corrections.MatchSelector(host, visitor, league, season, date)
+    print(printable(corrections.correct(home_of(context), selector, result, awarded=awarded)))
 
 
 @clubs_app.callback(invoke_without_command=True)
 def clubs(context: typer.Context, leagues: LeaguesOption = None, form: FormatOption = Format.TABLE) -> None:
-    """List the clubs and their spellings, or merge, split or rename them."""
+    """List the clubs and their spellings, or merge, split or rename them.
+
+    Example: matchweek clubs --league england-1
+    """
     if context.invoked_subcommand is None:
         list_(context, leagues, form)
 
 
 @clubs_app.command("list")
 def list_(context: typer.Context, leagues: LeaguesOption = None, form: FormatOption = Format.TABLE) -> None:
-    """List the clubs and their spellings."""
+    """List the clubs and their spellings.
+
+    Example: matchweek clubs list --league england-1 --format csv
+    """
     from matchweek.tracker.ingest.identity import list_clubs
 
     home = home_of(context)
@@ -62,8 +74,11 @@ def list_(context: typer.Context, leagues: LeaguesOption = None, form: FormatOpt
 
 
 @clubs_app.command()
-def merge(context: typer.Context, first: Name, second: Name, league: LeagueOption = None) -> None:
-    """Make two names one club."""
+def merge(context: typer.Context, first: ClubArgument, second: ClubArgument, league: LeagueOption = None) -> None:
+    """Make two names one club.
+
+    Example: matchweek clubs merge Wolves "Wolverhampton Wanderers"
+    """
     from matchweek.tracker.ingest import identity
 
     print(printable(identity.merge(home_of(context), first, second, league)))
@@ -72,21 +87,27 @@ def merge(context: typer.Context, first: Name, second: Name, league: LeagueOptio
 @clubs_app.command()
 def split(
     context: typer.Context,
-    first: Annotated[str, typer.Argument(help="The spelling that is a club of its own.")],
+    first: Annotated[str, typer.Argument(help="The spelling to make a separate club.")],
     second: Annotated[
-        str | None, typer.Argument(help="The club it is not. By default, the one it is linked to.")
+        str | None, typer.Argument(help="The club to separate it from. By default, the one it is linked to.")
     ] = None,
     league: LeagueOption = None,
 ) -> None:
-    """Make two names different clubs."""
+    """Make two names different clubs.
+
+    Example: matchweek clubs split "AFC Wimbledon" Wimbledon
+    """
     from matchweek.tracker.ingest import identity
 
     print(printable(identity.split(home_of(context), first, second, league)))
 
 
 @clubs_app.command()
-def rename(context: typer.Context, club: Name, name: str, league: LeagueOption = None) -> None:
-    """Show a club under another name."""
+def rename(context: typer.Context, club: ClubArgument, name: str, league: LeagueOption = None) -> None:
+    """Show a club under another name.
+
+    Example: matchweek clubs rename "Man United" "Manchester United"
+    """
     from matchweek.tracker.ingest import identity
 
     print(printable(identity.rename(home_of(context), club, name, league)))

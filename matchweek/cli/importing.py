@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matchweek.football.changes import Changes
     from matchweek.tracker.ingest.importing import Imported
 
-LINES_SHOWN = 200  # of each kind
+LINES_SHOWN = 200  # of each kind of message, so that a large bad file does not flood the terminal
 
 app = typer.Typer()
 imports_app = typer.Typer()
@@ -52,15 +52,15 @@ def import_(
     context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files, workbooks, zip archives or folders.")],
     league: LeagueOption = None,
-    dates: Annotated[DateOrder | None, typer.Option(help="For dates that could be read in two ways.")] = None,
+    dates: Annotated[DateOrder | None, typer.Option(help="The order of dates that could be read in two ways.")] = None,
     columns: Annotated[
-        list[str] | None, typer.Option(help="For columns that are not recognised: date=Datum,home=Heim,score=5.")
+        list[str] | None, typer.Option(help="Name unrecognised columns: date=Datum,home=Heim,score=5.")
     ] = None,
     timezone: Annotated[
-        ZoneInfo | None, typer.Option(parser=_parse_zone, metavar="ZONE", help="Of the times; else the league's own.")
+        ZoneInfo | None, typer.Option(parser=_parse_zone, metavar="ZONE", help="The time zone of the file's times.")
     ] = None,
     encoding: Annotated[
-        str | None, typer.Option(parser=_parse_encoding, metavar="NAME", help="Of the text, such as cp1250.")
+        str | None, typer.Option(parser=_parse_encoding, metavar="NAME", help="The file's encoding, such as cp1250.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would change, and store nothing.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Store a file although it does not fit.")] = False,
@@ -89,7 +89,7 @@ def import_(
         ("warning", imported.set_aside),
         ("error", imported.refused),
     ):
-        for line in _limited([str(problem) for problem in problems[: LINES_SHOWN + 1]], len(problems)):
+        for line in _truncated([str(problem) for problem in problems[: LINES_SHOWN + 1]], len(problems)):
             print(f"{label}: {printable(line)}", file=sys.stderr)
     if imported.ids:
         for describe in (*([_preview] if dry_run else []), _new_spellings, _overruled, _revised):
@@ -98,17 +98,19 @@ def import_(
                 for changes in imported.changes
                 for line in describe(changes)
             ]
-            for line in _limited(lines, len(lines)):
+            for line in _truncated(lines, len(lines)):
                 print(printable(line))
         print(_summary(imported, dry_run=dry_run))
     raise typer.Exit(bool(imported.refused) or not imported.ids)
 
 
-def _limited(lines: Sequence[str], total: int) -> list[str]:
+def _truncated(lines: Sequence[str], total: int) -> list[str]:
+    """The first `LINES_SHOWN` lines, then one that counts the rest of `total`."""
     return [*lines[:LINES_SHOWN], *([f"and {total - LINES_SHOWN:,} more"] if total > LINES_SHOWN else [])]
 
 
 def _preview(changes: "Changes") -> Iterator[str]:
+    """The lines that a dry run prints about one league season."""
     from matchweek.report.wording import counted, listed
 
     parts = {
@@ -166,8 +168,8 @@ def imports(context: typer.Context, leagues: LeaguesOption = None, form: FormatO
         from matchweek.tracker.ingest.import_history import list_imports
 
         home = home_of(context)
-        brief = ("id", "imported_at", "results", "fixtures", "leagues", "last_season", "file")
-        show(list_imports(home, leagues or ()), form, home.settings.timezone, brief)
+        columns = ("id", "imported_at", "results", "fixtures", "leagues", "last_season", "file")
+        show(list_imports(home, leagues or ()), form, home.settings.timezone, columns)
 
 
 @imports_app.command()
@@ -184,4 +186,4 @@ def undo(
     from matchweek.tracker.ingest.import_history import undo_imports
 
     rows = undo_imports(home_of(context), [_parse_ids(text) for text in ids])
-    print(*_limited([printable(f"Took back import {row.id}, {row.file}.") for row in rows], len(rows)), sep="\n")
+    print(*_truncated([printable(f"Took back import {row.id}, {row.file}.") for row in rows], len(rows)), sep="\n")

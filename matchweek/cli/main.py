@@ -1,4 +1,4 @@
-"""The `matchweek` program. Commands import their machinery when they run, so that a query starts quickly."""
+"""The `matchweek` program. Each command imports what it needs only when it runs, so that a query starts quickly."""
 
 import datetime as dt
 import io
@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from matchweek.cli import data, importing, papers, queries, report, running, scores, seasons, squads
+from matchweek.cli.options import GlobalOptions
 from matchweek.errors import MatchweekError, UsageError
 from matchweek.football.dates import parse_instant
 from matchweek.tracker.runtime.logs import printable, start_logging
@@ -44,12 +45,15 @@ def matchweek(
     ] = None,
     _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """Follow European football: results, ratings, forecasts and a weekly report."""
-    context.obj = home, now
+    """Follow European football: results, ratings, forecasts and a weekly report.
+
+    Example: matchweek demo
+    """
+    context.obj = GlobalOptions(home, now)
 
 
 def _globals_first(arguments: Sequence[str]) -> list[str]:
-    """Users put --home and --now on either side of the command, but the parser takes them only before it."""
+    """The arguments with --home and --now moved before the command, the only place where the parser takes them."""
     first: list[str] = []
     rest: list[str] = []
     remaining = list(arguments)

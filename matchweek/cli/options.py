@@ -2,7 +2,8 @@
 
 import datetime as dt
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -19,11 +20,17 @@ class Format(StrEnum):
     JSON = "json"
 
 
+class GlobalOptions(NamedTuple):
+    home: Path | None
+    now: dt.datetime | None
+
+
 def home_of(context: typer.Context) -> "Home":
+    """The home that --home names, with the clock that --now sets."""
     from matchweek.tracker.runtime.home import Home
 
-    path, now = context.find_root().obj
-    return Home(path, now)
+    options: GlobalOptions = context.find_root().obj
+    return Home(options.home, options.now)
 
 
 def _league_ids() -> list[str]:

@@ -12,10 +12,10 @@ from matchweek.report.rows import Cell, Rows
 from matchweek.tracker.runtime.logs import printable
 
 
-def show(rows: Rows, form: Format, zone: ZoneInfo, brief: Sequence[str] = ()) -> None:
-    """`brief` names the columns that fit a terminal; CSV and JSON always have them all."""
+def show(rows: Rows, form: Format, zone: ZoneInfo, table_columns: Sequence[str] = ()) -> None:
+    """Print rows and their notes. A table has only `table_columns`, if given; CSV and JSON have every column."""
     if form is Format.TABLE:
-        print_table(rows, zone, brief)
+        print_table(rows, zone, table_columns)
     else:
         sys.stdout.write(rows.to_csv() if form is Format.CSV else rows.to_json())
     for note in rows.notes:
@@ -27,10 +27,10 @@ def print_table(rows: Rows, zone: ZoneInfo, columns: Sequence[str] = ()) -> None
         if not rows.notes:
             print("Nothing to show.")
         return
-    printed, records = [], [_on_readers_clock(record, zone) for record in rows.records()]
+    printed, records = [], [_with_local_date(record, zone) for record in rows.records()]
     for name in columns or rows.columns:
         values = [record[name] for record in records]
-        texts = [name, *(_text(name, value, zone) for value in values)]
+        texts = [name, *(_format_cell(name, value, zone) for value in values)]
         width = max(map(cell_len, texts))
         numeric = any(isinstance(value, int | float) for value in values)
         padded = ((" " * (width - cell_len(text)), text) for text in texts)
@@ -38,13 +38,14 @@ def print_table(rows: Rows, zone: ZoneInfo, columns: Sequence[str] = ()) -> None
     print("\n".join("  ".join(line).rstrip() for line in zip(*printed, strict=True)))
 
 
-def _on_readers_clock(record: dict[str, Cell], zone: ZoneInfo) -> dict[str, Cell]:
-    """A row whose date is that of its kick-off where the reader is, so that the two agree."""
+def _with_local_date(record: dict[str, Cell], zone: ZoneInfo) -> dict[str, Cell]:
+    """The row with its date taken from its kick-off in the reader's time zone, so that the two agree."""
     kickoff = record.get("kickoff")
     return record | {"date": kickoff.astimezone(zone).date()} if isinstance(kickoff, dt.datetime) else record
 
 
-def _text(column: str, value: Cell, zone: ZoneInfo) -> str:
+def _format_cell(column: str, value: Cell, zone: ZoneInfo) -> str:
+    """A value as a table shows it. The column's name decides a number's precision, and whether it is a percentage."""
     if value is None:
         return ""
     if isinstance(value, bool):

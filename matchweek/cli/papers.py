@@ -18,14 +18,16 @@ if TYPE_CHECKING:
 LINE_WIDTH = 100
 
 app = typer.Typer()
-reproduce = typer.Typer(help="Repeat the experiments of the two papers that Matchweek builds on.", no_args_is_help=True)
+reproduce = typer.Typer(no_args_is_help=True)
 app.add_typer(reproduce, name="reproduce")
 
 Paths = Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files to use instead of stored data.")]
-Output = Annotated[Path | None, typer.Option(dir_okay=False, help="The page. By default, in the home's papers folder.")]
+Output = Annotated[Path | None, typer.Option(dir_okay=False, help="The HTML page to write. By default, in the home.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31, help="For starting weights, batches and folds.")]
-First = Annotated[int | None, typer.Option("--from", parser=parse_season, metavar="SEASON", help="The first to test.")]
-Last = Annotated[int | None, typer.Option("--to", parser=parse_season, metavar="SEASON", help="The last to test.")]
+First = Annotated[
+    int | None, typer.Option("--from", parser=parse_season, metavar="SEASON", help="The first test season.")
+]
+Last = Annotated[int | None, typer.Option("--to", parser=parse_season, metavar="SEASON", help="The last test season.")]
 
 
 def _print_section(section: "FindingsSection") -> None:
@@ -37,6 +39,7 @@ def _print_section(section: "FindingsSection") -> None:
 
 
 def _run(context: typer.Context, output: Path | None, experiment: Callable[["Home"], "Findings"]) -> None:
+    """Run an experiment, print its tables and write the page with its plots."""
     from matchweek.papers.findings import MARGINS
 
     if output and not output.parent.is_dir():
@@ -56,18 +59,29 @@ def _run(context: typer.Context, output: Path | None, experiment: Callable[["Hom
     print(f"\nThe page with the plots is {page}")
 
 
+@reproduce.callback()
+def reproduce_help() -> None:
+    """Repeat the experiments of the two papers that Matchweek builds on.
+
+    Example: matchweek reproduce smolka
+    """
+
+
 @reproduce.command()
 def ahn(
     context: typer.Context,
     paths: Paths = None,
-    epochs: Annotated[int, typer.Option(min=1, help="The learning rate follows. 10000 is the paper's schedule.")] = 200,
+    epochs: Annotated[int, typer.Option(min=1, help="The paper used 10000. The learning rate is 0.01 / epochs.")] = 200,
     match_day: Annotated[
         bool, typer.Option("--match-day-line-ups", help="Use each match's own line-ups, as the paper did.")
     ] = False,
     seed: Seed = 0,
     output: Output = None,
 ) -> None:
-    """Ahn et al.'s network on team and player features. Needs the Kaggle European Soccer Database."""
+    """Train Ahn et al.'s network on team and player features. Needs the Kaggle European Soccer Database.
+
+    Example: matchweek reproduce ahn database.sqlite
+    """
     from matchweek.papers import experiments
 
     _run(context, output, lambda home: experiments.ahn(home, paths or (), epochs, seed, match_day=match_day))
@@ -75,7 +89,10 @@ def ahn(
 
 @reproduce.command()
 def smolka(context: typer.Context, paths: Paths = None, seed: Seed = 0, output: Output = None) -> None:
-    """Smolka's SVMs and neural net on form. Needs the Premier League of 1993/94 to 2015/16."""
+    """Train Smolka's SVMs and neural net on form. Needs the Premier League of 1993/94 to 2015/16.
+
+    Example: matchweek reproduce smolka --output smolka.html
+    """
     from matchweek.papers import experiments
 
     _run(context, output, lambda home: experiments.smolka(home, paths or (), seed))
@@ -85,7 +102,10 @@ def smolka(context: typer.Context, paths: Paths = None, seed: Seed = 0, output: 
 def questions(
     context: typer.Context, first: First = None, last: Last = None, leagues: LeaguesOption = None, output: Output = None
 ) -> None:
-    """Measure what the papers leave open: late matches, hybrid models and draws."""
+    """Measure what the papers leave open: late matches, hybrid models and draws.
+
+    Example: matchweek reproduce questions --from 2019 --to 2024
+    """
     from matchweek.papers import experiments, seasons
 
     _run(context, output, lambda home: experiments.questions(home, seasons.SeasonRequest(leagues or (), first, last)))
@@ -95,7 +115,10 @@ def questions(
 def players(
     context: typer.Context, first: First = None, last: Last = None, leagues: LeaguesOption = None, output: Output = None
 ) -> None:
-    """Measure what player ratings add to the forecasts at each input level."""
+    """Measure what player ratings add to the forecasts at each input level.
+
+    Example: matchweek reproduce players --from 2019 --to 2022
+    """
     from matchweek.papers import experiments, seasons
 
     _run(context, output, lambda home: experiments.players(home, seasons.SeasonRequest(leagues or (), first, last)))

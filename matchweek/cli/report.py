@@ -24,7 +24,10 @@ def report(
     ] = None,
     send: Annotated[bool, typer.Option("--send", help="Also send this week's issue to readers who lack it.")] = False,
 ) -> None:
-    """Render the site now from what is stored, or preview, test or send the email."""
+    """Render the site now from what is stored, or preview, test or send the email.
+
+    Example: matchweek report --preview email.html
+    """
     from matchweek.tracker.publish import mailing, publishing
 
     if to and not test:

@@ -1,4 +1,4 @@
-"""Commands that run Matchweek and look after it."""
+"""Commands that run the daemon or the demo, check its health, train, back up and restore."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -19,7 +19,10 @@ app = typer.Typer()
 def run(
     context: typer.Context, once: Annotated[bool, typer.Option("--once", help="One pass, then exit.")] = False
 ) -> None:
-    """Start the daemon: fetch, rate, forecast and report, every few hours."""
+    """Start the daemon: fetch, rate, forecast and report, every few hours.
+
+    Example: matchweek run --once
+    """
     home = home_of(context)
     if once:
         from matchweek.tracker.passes import run_pass
@@ -33,7 +36,10 @@ def run(
 
 @app.command()
 def demo(context: typer.Context) -> None:
-    """Run the whole pipeline offline on invented leagues, in a home of its own."""
+    """Run the whole pipeline offline on invented leagues, in a home of its own.
+
+    Example: matchweek demo
+    """
     from matchweek.tracker.demo import run_demo
 
     real = home_of(context)
@@ -45,7 +51,10 @@ def demo(context: typer.Context) -> None:
 
 @app.command()
 def init(context: typer.Context) -> None:
-    """Write a commented settings file."""
+    """Write a commented settings file.
+
+    Example: matchweek init --home ~/football
+    """
     target = home_of(context).settings_file
     if target.exists():
         raise MatchweekError(f"{target} exists already, and is left as it is")
@@ -58,10 +67,15 @@ def init(context: typer.Context) -> None:
 @app.command()
 def status(
     context: typer.Context,
-    everything: Annotated[bool, typer.Option("--all", help="Also list all that was set aside.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also list every row that was set aside as faulty.")
+    ] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Say what ran, what is stale, what is next and what to do about it. Exits 1 if unhealthy."""
+    """Show the last and next pass, and any faults with advice. Exits 1 if unhealthy.
+
+    Example: matchweek status --all
+    """
     from matchweek.tracker.health import Check, State, check_health
 
     home = home_of(context)
@@ -81,7 +95,10 @@ def status(
 
 @app.command()
 def train(context: typer.Context) -> None:
-    """Train a new model now. The old one goes on serving if the new one fails its checks."""
+    """Train a new model now. The old one stays in use if the new one fails its checks.
+
+    Example: matchweek train
+    """
     from matchweek.tracker.derive.rating import catch_up
     from matchweek.tracker.forecast.models import retrain
     from matchweek.tracker.forecast.squad_models import verdicts
@@ -102,7 +119,10 @@ def backup(
         Path | None, typer.Argument(help="A new file, or a folder. By default the home's backups.")
     ] = None,
 ) -> None:
-    """Write a checked copy of the database and the settings. Safe while the daemon runs."""
+    """Write a checked copy of the database and the settings. Safe while the daemon runs.
+
+    Example: matchweek backup /mnt/usb/matchweek.db
+    """
     from matchweek.tracker.runtime.backups import back_up
 
     print(back_up(home_of(context), target))
@@ -113,7 +133,10 @@ def restore(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A backup, such as backups/weekly-2026-02-06.db in the home.")],
 ) -> None:
-    """Put a backup in the database's place, keeping the forecasts, issues and deliveries made since."""
+    """Put a backup in the database's place, keeping the forecasts, issues and deliveries made since.
+
+    Example: matchweek restore backups/weekly-2026-02-06.db
+    """
     from matchweek.tracker.runtime import backups
 
     print(*backups.restore(home_of(context), file), sep="\n")

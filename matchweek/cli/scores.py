@@ -16,10 +16,10 @@ from matchweek.report.rows import Rows
 
 app = typer.Typer()
 
-InputsOption = Annotated[Level, typer.Option("--inputs", case_sensitive=False, help="The most that a forecast sees.")]
+InputsOption = Annotated[Level, typer.Option("--inputs", case_sensitive=False, help="The highest input level to use.")]
 
 
-def _show_all(tables: Mapping[str, Rows], zone: ZoneInfo) -> None:
+def _print_tables(tables: Mapping[str, Rows], zone: ZoneInfo) -> None:
     for heading, rows in tables.items():
         print(heading)
         show(rows, Format.TABLE, zone)
@@ -30,7 +30,7 @@ def _show_all(tables: Mapping[str, Rows], zone: ZoneInfo) -> None:
 def backtest(
     context: typer.Context,
     first: Annotated[
-        int | None, typer.Option("--from", parser=parse_season, metavar="SEASON", help="By default, five seasons.")
+        int | None, typer.Option("--from", parser=parse_season, metavar="SEASON", help="By default, the last five.")
     ] = None,
     last: Annotated[
         int | None, typer.Option("--to", parser=parse_season, metavar="SEASON", help="By default, the latest.")
@@ -42,7 +42,10 @@ def backtest(
     edge: Annotated[float, typer.Option(min=0, help="Bet only above this expected return, such as 0.05.")] = 0.0,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Forecast past seasons with a model trained before each, and score it."""
+    """Forecast past seasons with a model trained before each, and score it.
+
+    Example: matchweek backtest --from 2019 --to 2024 --inputs history --bets
+    """
     from matchweek.tracker.evaluate.backtest import backtest
 
     if output and not output.parent.is_dir():
@@ -53,7 +56,7 @@ def backtest(
         output.write_text(result.forecasts.to_csv(), encoding="utf-8")
     betting = {"Flat stakes at Bet365": result.scorecard.betting(edge)} if bets or edge else {}
     if form is Format.TABLE:
-        _show_all(result.scorecard.tables() | betting, home.settings.timezone)
+        _print_tables(result.scorecard.tables() | betting, home.settings.timezone)
         print(*result.notes, sep="\n")
     else:
         rows = next(iter(betting.values()), None) or result.scorecard.scores()
@@ -64,21 +67,24 @@ def backtest(
 def record(
     context: typer.Context,
     leagues: LeaguesOption = None,
-    each: Annotated[bool, typer.Option("--matches", help="List the forecasts instead of scoring them.")] = False,
+    per_match: Annotated[bool, typer.Option("--matches", help="List the forecasts instead of scoring them.")] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Score the forecasts that were published before kick-off."""
+    """Score the forecasts that were published before kick-off.
+
+    Example: matchweek record --league england-1 --matches
+    """
     from matchweek.tracker.evaluate.record import NOTHING_YET, list_scored, track_record
     from matchweek.tracker.evaluate.scorecard import SCORE_COLUMNS
 
     home = home_of(context)
     zone = home.settings.timezone
-    if each:
+    if per_match:
         show(list_scored(home, leagues or ()), form, zone)
     elif (scorecard := track_record(home, leagues or ())) is None:
         show(Rows(SCORE_COLUMNS, [], [NOTHING_YET]), form, zone)
     elif form is Format.TABLE:
-        _show_all(scorecard.tables(), zone)
+        _print_tables(scorecard.tables(), zone)
     else:
         show(scorecard.scores(), form, zone)
 
@@ -86,12 +92,15 @@ def record(
 @app.command()
 def tune(
     context: typer.Context,
-    last: Annotated[int, typer.Option("--to", parser=parse_season, metavar="SEASON", help="The last season to see.")],
+    last: Annotated[int, typer.Option("--to", parser=parse_season, metavar="SEASON", help="The last season to use.")],
     steps: Annotated[int, typer.Option(min=0, help="How many times to improve the ratings' constants.")] = 5,
     recipe: Annotated[bool, typer.Option("--recipe", help="Compare training settings instead.")] = False,
     level: InputsOption = Level.HISTORY,
 ) -> None:
-    """Print better constants for the ratings, for developers. Changes nothing."""
+    """Print better constants for the ratings, for developers. Changes nothing.
+
+    Example: matchweek tune --to 2018 --steps 3
+    """
     from matchweek.tracker.evaluate.tuning import compare_settings, tune_ratings
 
     home = home_of(context)

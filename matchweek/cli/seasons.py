@@ -13,16 +13,17 @@ from matchweek.report.rows import Rows
 app = typer.Typer()
 
 
-def _telling(rows: Rows, *columns: str) -> list[str]:
-    """Those of `columns` that say something: not the league if there is one only, nor a band that it lacks."""
-    values = {name: {row[rows.columns.index(name)] for row in rows.rows} for name in columns}
+def _informative(rows: Rows, *columns: str) -> list[str]:
+    """The `columns` worth showing: `league` if there are several, and any other that has a non-zero value."""
+    records = rows.records()
+    values = {name: {record[name] for record in records} for name in columns}
     return [name for name in columns if (len(values[name]) > 1 if name == "league" else any(values[name]))]
 
 
 def _odds_columns(rows: Rows) -> list[str]:
     bands = ("p_title", "p_top4", "p_promotion", "p_promotion_playoff", "p_relegation_playoff", "p_relegation")
     points = ("played", "points", "points_mean", "points_p10", "points_p90")
-    return [*_telling(rows, "league"), "club", *points, *_telling(rows, *bands)]
+    return [*_informative(rows, "league"), "club", *points, *_informative(rows, *bands)]
 
 
 @app.command()
@@ -33,12 +34,17 @@ def table(
     on: OnOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Show the standings, with the league's tie-breaks and deductions."""
+    """Show the standings, with the league's tie-breaks and deductions.
+
+    Example: matchweek table --league italy-1 --season 2022 --on 2023-02-01
+    """
     from matchweek.tracker.seasons.standings import list_table
 
     home = home_of(context)
     rows = list_table(home, leagues or (), season, on)
-    show(rows, form, home.settings.timezone, [*_telling(rows, "league"), *rows.columns[2:12], "band"])
+    hidden = ("league", "season", "deducted", "relegated")
+    columns = [*_informative(rows, "league"), *(name for name in rows.columns if name not in hidden)]
+    show(rows, form, home.settings.timezone, columns)
 
 
 @app.command()
@@ -49,13 +55,16 @@ def season(
     positions: Annotated[bool, typer.Option("--positions", help="Show the chance of every final position.")] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Simulate the rest of the season 10,000 times."""
+    """Simulate the rest of the season 10,000 times.
+
+    Example: matchweek season --league "Premier League" --positions
+    """
     from matchweek.tracker.seasons.season_odds import CLUB_ODDS_COLUMNS, list_season
 
     home = home_of(context)
     rows = list_season(home, leagues or (), on)
-    brief = ["club", *rows.columns[len(CLUB_ODDS_COLUMNS) :]] if positions else _odds_columns(rows)
-    show(rows, form, home.settings.timezone, brief)
+    position_columns = [name for name in rows.columns if name not in CLUB_ODDS_COLUMNS]
+    show(rows, form, home.settings.timezone, ["club", *position_columns] if positions else _odds_columns(rows))
 
 
 @app.command()
@@ -65,7 +74,10 @@ def race(
     season: SeasonOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """List the season odds stored for each week."""
+    """List the season odds stored for each week.
+
+    Example: matchweek race --league spain-1 --format csv
+    """
     from matchweek.tracker.seasons.season_odds import list_race
 
     home = home_of(context)
@@ -75,12 +87,20 @@ def race(
 
 @app.command()
 def stakes(context: typer.Context, leagues: LeaguesOption = None, form: FormatOption = Format.TABLE) -> None:
-    """Show each club's season chances given a win, a draw and a loss in its coming match."""
+    """Show each club's season chances given a win, a draw and a loss in its coming match.
+
+    Example: matchweek stakes --league england-1
+    """
     from matchweek.tracker.seasons.season_odds import list_stakes
 
     home = home_of(context)
     rows = list_stakes(home, leagues or ())
-    show(rows, form, home.settings.timezone, ["date", *rows.columns[4:]])
+    show(
+        rows,
+        form,
+        home.settings.timezone,
+        [name for name in rows.columns if name not in ("league", "season", "kickoff")],
+    )
 
 
 @app.command("backtest-season")
@@ -90,11 +110,14 @@ def backtest_season(
     last: Annotated[int, typer.Option("--to", parser=parse_season, metavar="SEASON")],
     leagues: LeaguesOption = None,
     unforeseen: Annotated[
-        float | None, typer.Option(min=0, max=1, help="Try another variance for what no rating foresees.")
+        float | None, typer.Option(min=0, max=1, help="Try another variance for injuries, transfers and the like.")
     ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Measure how often past seasons' final points fell in their 80% intervals."""
+    """Measure how often past seasons' final points fell in their 80% intervals.
+
+    Example: matchweek backtest-season --from 2020 --to 2024
+    """
     from matchweek.predictor.simulation import UNFORESEEN
     from matchweek.tracker.evaluate.season_backtest import measure_coverage
 
