@@ -6,10 +6,12 @@ import random
 import resource
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -189,7 +191,9 @@ def test_queries_answer_during_a_pass_and_an_import_waits_its_turn(filled, stall
     read_until(importing, "Waiting for the pass")
     assert len(filled.rows("table")) == 12 and len(filled.rows("forecasts")) == 6
     assert "running since" in filled("status").out
-    filled("backup")
+    backup = Path(filled("backup").out.strip())
+    with closing(sqlite3.connect(backup)) as copy:
+        assert copy.execute("SELECT count(*) FROM matches").fetchall() == filled.sql("SELECT count(*) FROM matches")
     stalled.release.set()
     assert (finish(passing)[0], finish(importing)[0]) == (0, 0)
     assert len(filled.rows("matches", "--season", 2010)) == 12

@@ -1,5 +1,6 @@
 """The two papers' experiments, on small made-up leagues and on the real files."""
 
+import base64
 import re
 import sys
 
@@ -25,6 +26,12 @@ def numbers(output, label):
     """The figures on each line of a table that starts with this label."""
     lines = [line[len(label) :] for line in output.splitlines() if line.startswith(f"{label}  ")]
     return [[float(each.replace(",", "")) for each in re.findall(r"[-+]?\d[\d,.]*", line)] for line in lines]
+
+
+def plot_labels(html):
+    """For each plot on a page, the texts drawn in it, which Matplotlib repeats in the SVG's comments."""
+    plots = re.findall(r'src="data:image/svg\+xml;base64,([^"]*)"', html)
+    return [set(re.findall(r"<!-- (.*?) -->", base64.b64decode(plot).decode())) for plot in plots]
 
 
 def soccer_database(path, **options):
@@ -99,7 +106,12 @@ def test_reproduce_ahn_prints_consistent_tables_and_writes_a_page(kaggle_home):
     assert margin == pytest.approx(1.96 * (ours * (100 - ours) / 131) ** 0.5, abs=0.1)
     html = (kaggle_home.home / "papers" / "ahn.html").read_text(encoding="utf-8")
     assert f"{ours}% ± {margin}%" in html
-    assert html.count("<img") == 9
+    accuracy, *curves = plot_labels(html)
+    assert {"Accuracy", "Network, test", "Elo softmax, test", "ours", "paper"} <= accuracy
+    networks = ("Main network", "Home win or not", "Draw or not", "Away win or not")
+    titles = [f"{network}: {measure}" for network in networks for measure in ("loss", "accuracy")]
+    for title, labels in zip(titles, curves, strict=True):
+        assert {title, "train", "dev", "epoch", "10"} <= labels
     assert not re.search(r'(src|href)="(?!data:)', html)
 
 
@@ -201,7 +213,17 @@ def test_reproduce_smolka_counts_the_right_matches(matchweek, tmp_path, monkeypa
     assert three_way[3] == pytest.approx(100 * (margins > 0).mean(), abs=0.05)
     assert two_way[5] == pytest.approx(100 * (margins[1] > 0).sum() / (margins[1] != 0).sum(), abs=0.05)
     assert [row[2] for row in numbers(out, "Neural net")] == [73, 50]
-    assert (tmp_path / "a.html").read_text(encoding="utf-8").count("<img") == 6
+    plots = plot_labels((tmp_path / "a.html").read_text(encoding="utf-8"))
+    seasons_drawn, classifiers = {"2011", "2015", "ours", "always home"}, {"libsvm", "SGD SVM", "Neural net"}
+    expected = [
+        {"Two-way: each season's last 15%", *seasons_drawn},
+        {"Three-way: each season's last 15%", *seasons_drawn},
+        {"Two-way: ten-fold", "paper", *classifiers},
+        {"Two-way: in time", *classifiers},
+        {"Three-way: ten-fold", "paper", *classifiers},
+        {"Three-way: in time", *classifiers},
+    ]
+    assert [wanted - labels for wanted, labels in zip(expected, plots, strict=True)] == [set()] * 6
 
 
 def test_poisson_chances_match_the_skellam_distribution():
