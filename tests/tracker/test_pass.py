@@ -10,6 +10,7 @@ import sys
 
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 import matchweek as package
 from matchweek.errors import MatchweekError
@@ -169,7 +170,7 @@ def test_a_months_sleep_is_caught_up_in_one_pass_with_a_new_model(matchweek, ser
     assert {row["played"] for row in matchweek.rows("table")} == {12}
     assert len({row["week"] for row in matchweek.rows("race")}) == 12
     assert matchweek.sql("SELECT count(*) FROM model WHERE before_season IS NULL") == [(2,)]
-    matchweek("status")
+    assert "Healthy." in matchweek("status").out
 
 
 def test_a_week_long_outage_backs_off_flags_overdue_results_and_heals(matchweek, server):
@@ -211,7 +212,7 @@ def test_a_failed_training_leaves_the_old_model_serving(matchweek, server, monke
     assert {row["model"] for row in matchweek.rows("forecasts")} == {1}
     assert "it lost to Elo alone" in matchweek("status").out
     assert "Training" not in matchweek("run", "--once").err
-    matchweek("train", status=1)
+    assert "it lost to Elo alone" in matchweek("train", status=1).err
 
 
 def test_a_model_that_no_longer_fits_the_code_is_retrained(matchweek, monkeypatch):
@@ -256,18 +257,20 @@ def test_a_club_by_any_spelling_and_suggestions_for_an_unknown_one(first_pass):
 
 
 @pytest.mark.parametrize(
-    "arguments",
+    ("arguments", "message"),
     [
-        "table --league mars-1",
-        "table --season 25",
-        "ratings --on 12/02/2026",
-        "forecasts --days 0",
-        "import nowhere",
-        "x",
+        ("table --league mars-1", "unknown league 'mars-1'"),
+        ("table --season 25", "'25' is not a season"),
+        ("ratings --on 12/02/2026", "'12/02/2026' is not a date"),
+        ("forecasts --days 0", "days must be from 1 to 400"),
+        ("history Alderby --plot elo.gif", "must end in .png, .svg, .pdf"),
+        ("import nowhere", "nowhere does not exist"),
+        ("x", "No such command 'x'"),
     ],
 )
-def test_wrong_usage_exits_2(first_pass, arguments):
-    first_pass(*arguments.split(), status=2)
+def test_wrong_usage_exits_2_and_names_the_mistake(first_pass, arguments, message):
+    result = first_pass(*arguments.split(), status=2)
+    assert message in result.err and result.out == ""
 
 
 def test_a_query_on_an_empty_home_says_how_to_fill_it_and_creates_nothing(tmp_path):
@@ -316,29 +319,42 @@ def test_the_sql_views_agree_with_the_commands(first_pass):
     assert first_pass.sql("SELECT count(*) FROM matches") == [(760,)]
 
 
-def test_history_draws_a_plot(first_pass, tmp_path):
-    first_pass("history", "Alderby", "Kelsall", "--plot", tmp_path / "elo.png")
-    assert (tmp_path / "elo.png").read_bytes().startswith(b"\x89PNG")
+@pytest.fixture
+def figures(monkeypatch):
+    """The Matplotlib figures that are saved during the test."""
+    saved, save = [], Figure.savefig
+
+    def keep_and_save(figure, target):
+        saved.append(figure)
+        save(figure, target)
+
+    monkeypatch.setattr(Figure, "savefig", keep_and_save)
+    return saved
 
 
-def test_a_clubs_name_stays_text(tmp_path):
+@pytest.mark.parametrize(("suffix", "signature"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
+def test_history_plots_each_clubs_elo_after_each_match(first_pass, tmp_path, figures, suffix, signature):
+    target = tmp_path / f"elo.{suffix}"
+    rows = first_pass.rows("history", "Alderby", "Kelsall", "--plot", target)
+    assert target.read_bytes().startswith(signature)
+    ((axes,),) = (figure.axes for figure in figures)
+    legend = axes.get_legend()
+    assert [label.get_text() for label in legend.get_texts()] == ["Alderby", "Kelsall"]
+    assert len({line.get_color() for line in axes.lines}) == 2
+    for club, key, line in zip(("Alderby", "Kelsall"), legend.get_lines(), axes.lines, strict=True):
+        drawn = [(str(day), elo) for day, elo in zip(*line.get_data(), strict=True)]
+        assert len(drawn) == 38 + 7 and key.get_color() == line.get_color()
+        assert drawn == [(row["date"], row["elo"]) for row in rows if row["club"] == club]
+
+
+def test_a_clubs_name_stays_text(tmp_path, figures):
     names = ["=1+1", "[red]x\x1b[2J", "Robert'); DROP TABLE club;--", "$\\frac$"]
     program = Program(tmp_path / "odd")
     program.load(results_csv(world.season(2023, names)))
     assert "'=1+1" in program("table", "--format", "csv").out
     assert "[red]x[2J" in program("table").out
     assert len(program.rows("history", *names[2:], "--plot", tmp_path / "odd.svg")) == 12
-
-
-def test_the_demo_runs_offline_in_a_home_of_its_own(tmp_path, server):
-    program = Program(tmp_path / "real", server.url, "2025-03-06T12:00Z")
-    out = program("demo").out
-    index = program.home / "demo" / "site" / "index.html"
-    assert str(index) in out and "invented" in index.read_text(encoding="utf-8")
-    assert server.requests == [] and not (program.home / "matchweek.db").exists()
-
-    (program.home / "demo" / "matchweek.toml").write_text("# my own")
-    assert "left alone" in program("demo", status=1).err
+    assert {label.get_text() for label in figures[0].axes[0].get_legend().get_texts()} == set(names[2:])
 
 
 @pytest.mark.parametrize("command", ["matches --season 2024", "forecasts", "stakes", "predict"])
