@@ -1,4 +1,4 @@
-"""A small league of awkwardly named clubs, and reading the site that is made of it."""
+"""Test helpers: a small league of awkwardly named clubs, and ways to read the site that is made from it."""
 
 import datetime as dt
 import html
@@ -20,6 +20,8 @@ RULES = '[[rules]]\nleague = "england-1"\nclubs = 8\nrelegation = 2\n'
 
 
 class Publisher(Program):
+    """The program with a home that follows the small league on a local server."""
+
     def __init__(self, home, server):
         self.server, self.site = server, home / "site"
         super().__init__(home, server.url)
@@ -28,13 +30,13 @@ class Publisher(Program):
         super().configure(**{"first_season": 2021, **settings}, tables=RULES + tables)
 
     def move_to(self, day, time="17:00", seasons=SEASONS):
-        """The time is in UTC; 17:00 is that of the issue in summer time."""
+        """Set the clock (UTC) and serve the results known on that day. In summer the issue is due at 17:00."""
         world.publish(self.server, seasons, day)
         self.now = f"{day}T{time}Z"
         return self
 
     def go_live(self, day, monkeypatch):
-        """As if it really were that evening, so that forecasts count as live."""
+        """Move to the evening of that day without `--now`, so that forecasts count as live."""
         self.move_to(day).now = None
         monkeypatch.setattr(Home, "now", lambda _: dt.datetime.combine(day, dt.time(19), dt.UTC))
         return self
@@ -43,24 +45,28 @@ class Publisher(Program):
         return self("run", "--once", status=status)
 
     def text(self, name="index.html"):
-        """What a reader sees on a page."""
+        """The text that a reader sees on a page, with white space collapsed."""
         page = re.sub(r"(?s)<(style|script)>.*?</\1>", "", (self.site / name).read_text(encoding="utf-8"))
         return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
 
     def contents(self):
         home = self.opened()
         with home.read() as session:
-            return report_contents.gather(session, home, home.now())[0]
+            report, _ = report_contents.build_contents(session, home, home.now())
+        return report
 
     def files(self):
         return contents(self.site)
 
 
 def contents(folder):
+    """The bytes of every file under a folder, by relative path."""
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 class Page(HTMLParser):
+    """The tags of an HTML page, each with its attributes."""
+
     def __init__(self, text):
         super().__init__()
         self.tags = []
@@ -70,6 +76,7 @@ class Page(HTMLParser):
         self.tags.append((tag, dict(attributes)))
 
     def values(self, *names):
+        """Every value that the page gives to the named attributes."""
         return [attributes[name] for _, attributes in self.tags for name in names if name in attributes]
 
 

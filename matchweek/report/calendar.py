@@ -14,7 +14,7 @@ REFRESH = dt.timedelta(hours=12)
 
 
 def calendar(contents: ReportContents, name: str, fixtures: Sequence[Fixture]) -> str:
-    """The coming weeks' fixtures, with probabilities where there is a forecast, and the latest results."""
+    """An iCalendar file of the latest results and the next four weeks' fixtures, with any forecast's chances."""
     feed = icalendar.Calendar()
     feed.add("VERSION", "2.0")
     feed.add("PRODID", "-//Matchweek//EN")

@@ -1,6 +1,6 @@
 """The geometry of the charts, which a template draws as SVG.
 
-Places are percentages of the plot, from its top left, so that a chart fits any width while its text keeps one size.
+Coordinates are percentages of the plot from its top left, so that a chart fits any width while its text keeps one size.
 """
 
 import datetime as dt
@@ -15,13 +15,13 @@ from matchweek.report.contents import Club, EloPoint, LeagueSection, RaceWeek, T
 from matchweek.report.wording import BAND_WORDS, counted, day_month, ordinal, percent, short_day, signed
 
 RACE_LINES = 6  # as many as the palette tells apart
-BAND_COLOURS = dict(zip(Band, (0, 2, 2, 4, 1, 3), strict=True))
-CONTENDER = 0.03  # a club is in a race if its chance is or was this high
+BAND_COLOURS = dict(zip(Band, (0, 2, 2, 4, 1, 3), strict=True))  # numbers of the CSS classes c0 to c5
+CONTENDER_CHANCE = 0.03  # a club is in a race if its chance is or was this high
 LABEL_GAP = 7.5  # a line of text, in a plot of the usual height
 MOST_TICKS = 6  # what fits across a phone
-# Longer than any summer, even 2020's: the club was in a division that is not stored.
-ABSENCE = dt.timedelta(days=250)
-# The least chance for each shade. They are close at the bottom, where most final positions lie.
+# Longer than any summer break, even 2020's. A longer gap means that the club was in a league that is not stored.
+LONGEST_BREAK = dt.timedelta(days=250)
+# The lowest chance that gets each shade. The steps are small at first, because most positions' chances are small.
 SHADES = (0.005, 0.05, 0.12, 0.25, 0.5, 0.8)
 
 
@@ -31,15 +31,15 @@ class Tick(NamedTuple):
 
 
 class Line(NamedTuple):
-    path: str  # in a square of 1000
-    colour: str
+    path: str  # SVG path data, in a view box of 1000 by 1000
+    colour: str  # a CSS class
     label: str = ""
     value: str = ""
-    label_at: float = 0.0
+    label_at: float = 0.0  # the label's y coordinate
 
 
-class Strip(NamedTuple):
-    """An upright part of the plot, with what to say of it."""
+class Span(NamedTuple):
+    """A range of the x axis over the plot's full height, with its tooltip."""
 
     start: float
     width: float
@@ -59,18 +59,22 @@ class Chart(NamedTuple):
     lines: Sequence[Line]
     x_ticks: Sequence[Tick]
     y_ticks: Sequence[Tick]
-    hovers: Sequence[Strip] = ()
-    shaded: Sequence[Strip] = ()
+    hovers: Sequence[Span] = ()  # the areas that show a tooltip
+    shaded: Sequence[Span] = ()
     dots: Sequence[Dot] = ()
 
 
 class Series(NamedTuple):
+    """The data for one line of a race chart."""
+
     label: str
     chances: list[float]  # week by week
     colour: int
 
 
 class Scale(NamedTuple):
+    """A linear map from values to coordinates, which takes `first` to 0 and `last` to 100."""
+
     first: float
     last: float
 
@@ -78,27 +82,31 @@ class Scale(NamedTuple):
         return round(100 * (value - self.first) / (self.last - self.first or 1), 2)
 
 
-CHANCE = Scale(1, 0)
-CHANCE_TICKS = [Tick(CHANCE(step / 4), f"{25 * step}%") for step in range(5)]
+CHANCE_SCALE = Scale(1, 0)
+CHANCE_TICKS = [Tick(CHANCE_SCALE(step / 4), f"{25 * step}%") for step in range(5)]
 
 
 def shade(chance: float | None) -> int:
+    """The strength of colour for a chance, from 0 (none) to 6."""
     return sum((chance or 0) >= least for least in SHADES)
 
 
 def _path(xs: Sequence[float], ys: Sequence[float]) -> str:
-    """In whole steps from point to point, which keeps 25 seasons to a few kilobytes."""
+    """SVG path data through the points. Relative steps in whole numbers keep 25 seasons to a few kilobytes."""
     points = [(round(10 * x), round(10 * y)) for x, y in zip(xs, ys, strict=True)]
     steps = " ".join(f"{x - last_x} {y - last_y}" for (last_x, last_y), (x, y) in pairwise(points))
-    return f"M{points[0][0]} {points[0][1]}l{steps or '0 0'}".replace(" -", "-")
+    start_x, start_y = points[0]
+    return f"M{start_x} {start_y}l{steps or '0 0'}".replace(" -", "-")
 
 
-def _hovers(xs: Sequence[float], texts: Sequence[str]) -> list[Strip]:
+def _hovers(xs: Sequence[float], texts: Sequence[str]) -> list[Span]:
+    """A tooltip area for each x, reaching halfway to its neighbours."""
     edges = [0.0, *((left + right) / 2 for left, right in pairwise(xs)), 100.0]
-    return [Strip(round(a, 2), round(b - a, 2), text) for (a, b), text in zip(pairwise(edges), texts, strict=True)]
+    return [Span(round(a, 2), round(b - a, 2), text) for (a, b), text in zip(pairwise(edges), texts, strict=True)]
 
 
-def _calendar(first: dt.date, last: dt.date) -> tuple[Scale, list[Tick]]:
+def _date_axis(first: dt.date, last: dt.date) -> tuple[Scale, list[Tick]]:
+    """The scale for dates (as ordinals) and its ticks: years, months or just the two ends, as the range allows."""
     scale = Scale(first.toordinal(), last.toordinal())
     months = [dt.date(year, month, 1) for year in range(first.year, last.year + 1) for month in range(1, 13)]
     months = [day for day in months if first <= day <= last]
@@ -111,8 +119,8 @@ def _calendar(first: dt.date, last: dt.date) -> tuple[Scale, list[Tick]]:
     return scale, [Tick(scale(day.toordinal()), f"{day:%b}") for day in shown]
 
 
-def _apart(wanted: Sequence[float]) -> list[float]:
-    """Heights for labels, in order from the top, moved just enough not to overlap or leave the plot."""
+def _spread_labels(wanted: Sequence[float]) -> list[float]:
+    """The labels' y coordinates, given from the top down, moved just enough not to overlap or leave the plot."""
     places = list(wanted)
     for number in range(1, len(places)):
         places[number] = max(places[number], places[number - 1] + LABEL_GAP)
@@ -120,39 +128,40 @@ def _apart(wanted: Sequence[float]) -> list[float]:
 
 
 def _colours(wanted: Sequence[int]) -> list[int]:
-    """Each line gets the colour that it asks for, if that is free, so that a club keeps its own from chart to chart."""
+    """A different colour for each line: the one it wants if that is free, so a club keeps it from chart to chart."""
     given: list[int] = []
     for colour in wanted:
         given.append(next(free for step in range(RACE_LINES) if (free := (colour + step) % RACE_LINES) not in given))
     return given
 
 
-def _race(description: str, weeks: Sequence[RaceWeek], series: Sequence[Series]) -> Chart:
+def _race_chart(description: str, weeks: Sequence[RaceWeek], series: Sequence[Series]) -> Chart:
+    """A chart of chances week by week, with each line labelled at its end and reconstructed weeks shaded."""
     series = sorted(series, key=lambda each: -each.chances[-1])
-    scale, x_ticks = _calendar(weeks[0].day, weeks[-1].day)
+    scale, x_ticks = _date_axis(weeks[0].day, weeks[-1].day)
     xs = [scale(week.day.toordinal()) for week in weeks]
-    heights = _apart([CHANCE(each.chances[-1]) for each in series])
+    heights = _spread_labels([CHANCE_SCALE(each.chances[-1]) for each in series])
     colours = _colours([each.colour for each in series])
-    lines = [
-        Line(_path(xs, [CHANCE(value) for value in values]), f"c{number}", label, percent(values[-1]), height)
-        for (label, values, _), height, number in zip(series, heights, colours, strict=True)
-    ]
+    lines = []
+    for each, height, colour in zip(series, heights, colours, strict=True):
+        path = _path(xs, [CHANCE_SCALE(chance) for chance in each.chances])
+        lines.append(Line(path, f"c{colour}", each.label, percent(each.chances[-1]), height))
     texts = [
         "\n".join(
             [short_day(week.day) + " (reconstructed)" * week.reconstructed]
-            + [f"{label} {percent(values[n])}" for label, values, _ in sorted(series, key=lambda s: -s.chances[n])]
+            + [f"{each.label} {percent(each.chances[n])}" for each in sorted(series, key=lambda s: -s.chances[n])]
         )
         for n, week in enumerate(weeks)
     ]
     hovers = _hovers(xs, texts)
-    runs = groupby(zip(weeks, hovers, strict=True), lambda each: each[0].reconstructed)
-    shaded = [_joined([strip for _, strip in run], "Reconstructed") for reconstructed, run in runs if reconstructed]
+    runs = groupby(range(len(weeks)), lambda n: weeks[n].reconstructed)
+    shaded = [_joined([hovers[n] for n in run], "Reconstructed") for reconstructed, run in runs if reconstructed]
     latest = ", ".join(f"{line.label} {line.value}" for line in lines)
     return Chart(f"{description}, week by week. Latest: {latest}", lines[::-1], x_ticks, CHANCE_TICKS, hovers, shaded)
 
 
-def _joined(strips: Sequence[Strip], text: str) -> Strip:
-    return Strip(strips[0].start, round(sum(strip.width for strip in strips), 2), text)
+def _joined(spans: Sequence[Span], text: str) -> Span:
+    return Span(spans[0].start, round(sum(span.width for span in spans), 2), text)
 
 
 def _chances(weeks: Sequence[RaceWeek], club: Club, band: Band) -> list[float]:
@@ -160,28 +169,30 @@ def _chances(weeks: Sequence[RaceWeek], club: Club, band: Band) -> list[float]:
 
 
 def league_race(section: LeagueSection, band: Band) -> Chart | None:
-    """The clubs most in a race now, and those that once were."""
+    """A weekly chart of a band's chances for its present and past contenders, or None with too little to draw."""
     if len(section.weeks) < 2:
         return None
     series = [Series(club.name, _chances(section.weeks, club, band), n) for n, club in enumerate(section.clubs)]
     series = sorted(
-        (each for each in series if max(each.chances) >= CONTENDER),
+        (each for each in series if max(each.chances) >= CONTENDER_CHANCE),
         key=lambda each: -2 * each.chances[-1] - max(each.chances),
     )
-    return _race(f"{BAND_WORDS[band][0]} chances", section.weeks, series[:RACE_LINES]) if series else None
+    return _race_chart(f"{BAND_WORDS[band].heading} chances", section.weeks, series[:RACE_LINES]) if series else None
 
 
 def club_race(section: LeagueSection, club: Club) -> Chart | None:
+    """A weekly chart of a club's chance of each band that has been within reach, or None with too little to draw."""
     if len(section.weeks) < 2:
         return None
     series = [
-        Series(BAND_WORDS[band][0], _chances(section.weeks, club, band), BAND_COLOURS[band]) for band in section.bands
+        Series(BAND_WORDS[band].heading, _chances(section.weeks, club, band), BAND_COLOURS[band])
+        for band in section.bands
     ]
     series = [each for each in series if max(each.chances) >= SHADES[1]]
-    return _race(f"The chances of {club.name}", section.weeks, series) if series else None
+    return _race_chart(f"The chances of {club.name}", section.weeks, series) if series else None
 
 
-def _elo_scale(points: Sequence[EloPoint]) -> tuple[Scale, list[Tick]]:
+def _elo_axis(points: Sequence[EloPoint]) -> tuple[Scale, list[Tick]]:
     lowest, highest = min(point.elo for point in points), max(point.elo for point in points)
     step = next((step for step in (10, 20, 50, 100) if highest - lowest <= 5 * step), 200)
     bottom, top = math.floor(lowest / step) * step, (math.floor(highest / step) + 1) * step
@@ -190,25 +201,25 @@ def _elo_scale(points: Sequence[EloPoint]) -> tuple[Scale, list[Tick]]:
 
 
 def elo_history(club: Club) -> Chart | None:
-    """Every rated match, with the seasons in a lower division than today's shaded."""
+    """A chart of a club's Elo after every stored match. Seasons in a lower tier than its present one are shaded."""
     if len(history := club.history) < 2:
         return None
-    across, x_ticks = _calendar(history[0].day, history[-1].day)
-    up, y_ticks = _elo_scale(history)
-    xs, ys = [across(point.day.toordinal()) for point in history], [up(point.elo) for point in history]
-    returns = [number for number, (one, two) in enumerate(pairwise(history), 1) if two.day - one.day > ABSENCE]
-    path = "".join(_path(xs[start:end], ys[start:end]) for start, end in pairwise([0, *returns, len(history)]))
+    x_scale, x_ticks = _date_axis(history[0].day, history[-1].day)
+    y_scale, y_ticks = _elo_axis(history)
+    xs, ys = [x_scale(point.day.toordinal()) for point in history], [y_scale(point.elo) for point in history]
+    after_gaps = [n for n, (last, point) in enumerate(pairwise(history), 1) if point.day - last.day > LONGEST_BREAK]
+    path = "".join(_path(xs[start:end], ys[start:end]) for start, end in pairwise([0, *after_gaps, len(history)]))
     hovers, shaded = [], []
     for season, group in groupby(history, lambda point: point.season):
         points = list(group)
         league, elos = points[0].league, [point.elo for point in points]
-        start, end = (across(point.day.toordinal()) for point in (points[0], points[-1]))
+        start, end = (x_scale(point.day.toordinal()) for point in (points[0], points[-1]))
         text = f"{league.season_label(season)}, {league.name}\n"
         text += f"Last {elos[-1]:.0f}\nHighest {max(elos):.0f}\nLowest {min(elos):.0f}"
         following = bisect_left(xs, end + 0.01)
-        if following < len(xs) and following not in returns:
+        if following < len(xs) and following not in after_gaps:
             end = xs[following]
-        hovers.append(Strip(start, round(end - start, 2), text))
+        hovers.append(Span(start, round(end - start, 2), text))
         if league.tier > club.league.tier:
             shaded.append(hovers[-1]._replace(text=""))
     description = f"The Elo rating of {club.name} after each match since {history[0].day.year}"
@@ -216,24 +227,27 @@ def elo_history(club: Club) -> Chart | None:
 
 
 def elo_season(club: Club) -> Chart | None:
+    """A chart of a club's Elo after each match of this season, with a dot coloured by the result."""
     games = {game.fixture.match.id: game for game in club.results}
-    points = [point for point in club.history[-len(club.games) :] if point.match in games]
+    points = [point for point in club.history[-len(club.fixtures) :] if point.match in games]
     if len(points) < 2:
         return None
-    across, x_ticks = _calendar(points[0].day, points[-1].day)
-    up, y_ticks = _elo_scale(points)
-    xs, ys = [across(point.day.toordinal()) for point in points], [up(point.elo) for point in points]
+    x_scale, x_ticks = _date_axis(points[0].day, points[-1].day)
+    y_scale, y_ticks = _elo_axis(points)
+    xs, ys = [x_scale(point.day.toordinal()) for point in points], [y_scale(point.elo) for point in points]
     played = [games[point.match] for point in points]
     texts = [
-        f"{short_day(game.fixture.day)}: {game.story}\nElo {point.elo:.0f} ({signed(game.elo_gain or 0)})"
+        f"{short_day(game.fixture.day)}: {game.description}\nElo {point.elo:.0f} ({signed(game.elo_gain or 0)})"
         for point, game in zip(points, played, strict=True)
     ]
-    dots = [Dot(x, y, 3.5, game.letter, "") for x, y, game in zip(xs, ys, played, strict=True)]
+    dots = [Dot(x, y, 3.5, game.result_letter, "") for x, y, game in zip(xs, ys, played, strict=True)]
     description = f"The Elo rating of {club.name} after each match of the season"
     return Chart(description, [Line(_path(xs, ys), "faint")], x_ticks, y_ticks, _hovers(xs, texts), dots=dots)
 
 
 class ChartColumn(NamedTuple):
+    """One column of the chart of final positions. Its height is a percentage of the tallest."""
+
     position: int
     chance: float
     height: float
@@ -241,8 +255,8 @@ class ChartColumn(NamedTuple):
     text: str
 
 
-def finishes(section: LeagueSection, club: Club) -> list[ChartColumn]:
-    """A club's chance of each final position."""
+def final_positions(section: LeagueSection, club: Club) -> list[ChartColumn]:
+    """The columns that show a club's chance of each final position."""
     if club.club_odds is None:
         return []
     tallest = max(club.club_odds.positions)
@@ -253,12 +267,15 @@ def finishes(section: LeagueSection, club: Club) -> list[ChartColumn]:
 
 
 def calibration(record: TrackRecord) -> Chart:
-    """A dot's area follows the number of forecasts behind it."""
-    across = Scale(0, 1)
+    """A chart of how often outcomes happened against their forecast chance. Larger dots hold more forecasts."""
+    x_scale = Scale(0, 1)
     most = max((each.forecasts for each in record.calibration), default=1)
     dots = [
         Dot(
-            *(across(each.forecast), CHANCE(each.observed), round(3 + 7 * math.sqrt(each.forecasts / most), 1), colour),
+            x_scale(each.forecast),
+            CHANCE_SCALE(each.observed),
+            round(3 + 7 * math.sqrt(each.forecasts / most), 1),
+            colour,
             f"{who}: given {each.forecast:.1%}, happened {each.observed:.1%}\n{counted(each.forecasts, 'outcome')}",
         )
         for who, colour, bins in (

@@ -1,7 +1,8 @@
-"""What the pages show, as tables to download. Bookmakers' prices may not be passed on, so none is here."""
+"""The site's figures as tables to download. They leave out bookmakers' prices, which may not be redistributed."""
 
 from matchweek.football.tables import Band
-from matchweek.report.contents import Chances, Club, Fixture, LeagueSection, ReportContents, Score
+from matchweek.predictor.season_odds import Stake
+from matchweek.report.contents import Chances, Club, Fixture, ForecasterScore, LeagueSection, RaceWeek, ReportContents
 from matchweek.report.rows import Cell, Rows
 from matchweek.report.wording import shares
 
@@ -9,7 +10,7 @@ _MATCH = ("league", "date", "kickoff", "home", "away")
 _CHANCES = tuple(f"p_{outcome}" for outcome in Chances._fields)
 _BANDS = tuple(f"p_{band}" for band in Band)
 _RATINGS = ("elo", "attack", "defence", "form_long", "form_short", "attack_form", "defence_form")
-_UNKNOWN = (None, None, None)
+_UNKNOWN = (None, None, None)  # the empty cells of a group of three columns
 
 
 def _match(fixture: Fixture) -> tuple[Cell, ...]:
@@ -17,38 +18,48 @@ def _match(fixture: Fixture) -> tuple[Cell, ...]:
 
 
 def _forecast(fixture: Fixture) -> tuple[Cell, ...]:
-    said = fixture.forecast
-    goals = (said.home_xg, said.away_xg, "{}:{}".format(*said.scores[0])) if said else _UNKNOWN
+    forecast = fixture.forecast
+    goals = (forecast.home_xg, forecast.away_xg, "{}:{}".format(*fixture.likeliest_score)) if forecast else _UNKNOWN
     bookmakers = [share / 100 for share in shares(fixture.bookmakers)] if fixture.bookmakers else _UNKNOWN
-    return *_match(fixture), *(fixture.chances or _UNKNOWN), *goals, *(fixture.alone or _UNKNOWN), *bookmakers
+    return *_match(fixture), *(fixture.chances or _UNKNOWN), *goals, *(fixture.without_odds or _UNKNOWN), *bookmakers
 
 
 def _standing(section: LeagueSection, club: Club) -> tuple[Cell, ...]:
-    assert club.standing
+    row, odds = club.standing, club.club_odds
+    assert row
     return (
-        *(section.league.id, section.season, club.standing.position, club.name, *club.standing[2:9]),
+        *(section.league.id, section.season, row.position, club.name),
+        *(row.played, row.won, row.drawn, row.lost, row.goals_for, row.goals_against, row.points),
         *map(club.ratings.get, _RATINGS),
-        *(club.club_odds[3:6] if club.club_odds else _UNKNOWN),
+        *((odds.points_mean, odds.points_p10, odds.points_p90) if odds else _UNKNOWN),
         *map(club.chance, Band),
     )
 
 
+def _stake(stake: Stake) -> tuple[Cell, ...]:
+    return stake.band.value, stake.chance, stake.if_win, stake.if_draw, stake.if_loss
+
+
+def _race_week(week: RaceWeek, club: Club) -> tuple[Cell, ...]:
+    return week.day, week.reconstructed, *map(week.club_odds[club.id].chances.get, Band)
+
+
 def tables(contents: ReportContents) -> dict[str, Rows]:
-    """By file name. Each one's note says what it holds."""
+    """The tables by file name, without extension. Each has one note, which describes it on the method page."""
     members = [(section, club) for section in contents.sections for club in section.clubs]
-    others = [f"{whose}_{outcome}" for whose in ("no_odds", "bookmakers") for outcome in Chances._fields]
-    record = ("position", "club", "played", "won", "drawn", "lost", "goals_for", "goals_against", "points")
+    comparisons = [f"{source}_{outcome}" for source in ("no_odds", "bookmakers") for outcome in Chances._fields]
+    standing = ("position", "club", "played", "won", "drawn", "lost", "goals_for", "goals_against", "points")
     return {
         "forecasts": Rows(
-            (*_MATCH, *_CHANCES, "home_xg", "away_xg", "likeliest_score", *others, "unconfirmed"),
-            [(*_forecast(fixture), fixture.unconfirmed) for fixture in contents.coming],
+            (*_MATCH, *_CHANCES, "home_xg", "away_xg", "likeliest_score", *comparisons, "unconfirmed"),
+            [(*_forecast(fixture), fixture.unconfirmed) for fixture in contents.week_fixtures],
             ["The coming week’s forecasts"],
         ),
         "stakes": Rows(
             (*_MATCH, "club", "band", "p_now", "if_win", "if_draw", "if_loss"),
             [
-                (*_match(fixture), club.name, stake.band.value, *stake[3:])
-                for fixture in contents.coming
+                (*_match(fixture), club.name, *_stake(stake))
+                for fixture in contents.week_fixtures
                 for club in (fixture.home, fixture.away)
                 for stake in fixture.stakes
                 if stake.club == club.id
@@ -57,11 +68,14 @@ def tables(contents: ReportContents) -> dict[str, Rows]:
         ),
         "results": Rows(
             (*_MATCH, "home_goals", "away_goals", *_CHANCES),
-            [(*_match(fixture), *fixture.match.score, *(fixture.chances or _UNKNOWN)) for fixture in contents.news],
+            [
+                (*_match(fixture), *fixture.match.score, *(fixture.chances or _UNKNOWN))
+                for fixture in contents.new_results
+            ],
             ["Last week’s results beside their forecasts"],
         ),
         "tables": Rows(
-            ("league", "season", *record, *_RATINGS, "points_mean", "points_p10", "points_p90", *_BANDS),
+            ("league", "season", *standing, *_RATINGS, "points_mean", "points_p10", "points_p90", *_BANDS),
             [_standing(section, club) for section, club in members],
             ["Tables, ratings and season odds"],
         ),
@@ -77,7 +91,7 @@ def tables(contents: ReportContents) -> dict[str, Rows]:
         "races": Rows(
             ("league", "club", "week", "reconstructed", *_BANDS),
             [
-                (section.league.id, club.name, *week[:2], *map(week.club_odds[club.id].chances.get, Band))
+                (section.league.id, club.name, *_race_week(week, club))
                 for section, club in members
                 for week in section.weeks
             ],
@@ -93,7 +107,7 @@ def tables(contents: ReportContents) -> dict[str, Rows]:
             ["Each club’s last Elo rating of every season"],
         ),
         "record": Rows(
-            ("kind", *Score._fields),
+            ("kind", *ForecasterScore._fields),
             [
                 (kind, *score)
                 for kind, track in (("live", contents.record), ("backtest", contents.backtest))

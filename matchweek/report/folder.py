@@ -1,7 +1,7 @@
-"""Bringing the site's folder up to date so that a reader finds whole pages and working links at every moment.
+"""Writing the site's folder, so that readers find whole pages and working links at every moment.
 
-The folder may be a mount, a link or a web root with the owner's own files in it. So it keeps a list of the files that
-Matchweek wrote, with their hashes, and no other file is ever replaced or removed.
+The folder may be a mount, a link or a web root that also holds the owner's files. So Matchweek keeps a list there of
+the files that it wrote, with their hashes, and never replaces or removes any other file.
 """
 
 import hashlib
@@ -14,27 +14,27 @@ from pathlib import Path
 
 from matchweek.errors import MatchweekError
 
-CONTENTS = ".matchweek-files"
+CONTENTS = ".matchweek-files"  # the list of files, as JSON: [digest, {path: hashes}]
 DRAFTS = ".matchweek-drafts"
 OLD_CONTENTS = ".contents"  # version 0.1.0's list, which has no hashes
 OWN_STYLE_SHEET = re.compile(rb'href="assets/site-[0-9a-f]{10}\.css"')
 NAMES_SHOWN = 3
 
-# By a file's name. While a site is being written, a file may have its old content or its new.
+# The hashes that each of Matchweek's files may have, by path. During a write there are two: the old and the new.
 Hashes = dict[str, list[str]]
 
 
-def holds(site: Path, digest: str) -> bool:
-    """Whether the site was last written, to the end, from what has this digest, and has lost no file since."""
-    written, hashes = _read_list(site / CONTENTS)
-    return written == digest and all((site / name).exists() for name in hashes)
+def is_current(site: Path, digest: str) -> bool:
+    """Whether the last write had this digest and was completed, and none of its files has been removed since."""
+    written_digest, hashes = _read_list(site / CONTENTS)
+    return written_digest == digest and all((site / name).exists() for name in hashes)
 
 
 def write(site: Path, files: Mapping[str, str], digest: str | None) -> None:
-    """Write the site's files, and remove those of an earlier site.
+    """Write the site's files, remove those that it no longer has, and store `digest` for `is_current`.
 
-    Nothing is touched until every file is on disk, and pages change only once all that they link to is in place.
-    Where a file of the owner's has a page's name, the rest is written and then MatchweekError is raised.
+    Nothing is replaced until every new file is on disk, and a page changes only once all that it links to is in place.
+    If one of the owner's files has a page's name, the other files are written and MatchweekError is raised.
     """
     ours, drafts = _own_files(site, files), site / DRAFTS
     shutil.rmtree(drafts, ignore_errors=True)
@@ -48,20 +48,20 @@ def write(site: Path, files: Mapping[str, str], digest: str | None) -> None:
                 if name not in ours and _is_taken(target):
                     in_the_way.append(name)
                     continue
-                changed[target] = _draft(drafts / str(number), content)
+                changed[target] = _write_draft(drafts / str(number), content)
             written[name] = [_hash(content)]
-        either = {name: ours.get(name, []) + written.get(name, []) for name in ours | written}
-        meanwhile = _draft(drafts / "meanwhile", json.dumps([None, either]).encode())
-        finished = _draft(drafts / "finished", json.dumps([None if in_the_way else digest, written]).encode())
+        old_or_new = {name: ours.get(name, []) + written.get(name, []) for name in ours | written}
+        interim_list = _write_draft(drafts / "interim", json.dumps([None, old_or_new]).encode())
+        final_list = _write_draft(drafts / "final", json.dumps([None if in_the_way else digest, written]).encode())
 
-        meanwhile.replace(site / CONTENTS)
-        # New files first: nothing links to them yet. The front page is last, since a first site is entered by it.
+        interim_list.replace(site / CONTENTS)
+        # New files go first, since nothing links to them yet. The front page goes last, since readers start there.
         for target in sorted(changed, key=lambda path: (path == site / "index.html", path.exists())):
             target.parent.mkdir(exist_ok=True)
             changed[target].replace(target)
         for name in ours.keys() - files.keys():
             (site / name).unlink()
-        finished.replace(site / CONTENTS)
+        final_list.replace(site / CONTENTS)
     finally:
         shutil.rmtree(drafts, ignore_errors=True)
     if in_the_way:
@@ -74,21 +74,21 @@ def write(site: Path, files: Mapping[str, str], digest: str | None) -> None:
 
 
 def _own_files(site: Path, wanted: Iterable[str]) -> Hashes:
-    """The files in the folder that are as Matchweek wrote them."""
+    """The files that Matchweek wrote and nobody has changed since, which it may therefore replace or remove."""
     _, listed = _read_list(site / CONTENTS)
     if listed:
         return {name: [found] for name, hashes in listed.items() if (found := _hash_of(site / name)) in hashes}
     _, names = _read_list(site / OLD_CONTENTS)
     if "index.html" in names:
         return {name: [found] for name in (*names, OLD_CONTENTS) if (found := _hash_of(site / name))}
-    # A site that was copied without its hidden files is known by its front page.
+    # A site that was copied without its hidden files is recognised by its front page's style sheet.
     if (index := site / "index.html").is_file() and OWN_STYLE_SHEET.search(index.read_bytes()):
         return {name: [found] for name in wanted if (found := _hash_of(site / name))}
     return {}
 
 
 def _read_list(path: Path) -> tuple[str | None, Hashes]:
-    """The digest and the files in a list of either version, or nothing if it cannot be read."""
+    """The digest and the hashes in a CONTENTS or OLD_CONTENTS file; None and no files if it cannot be read."""
     try:
         digest, files = json.loads(path.read_bytes())
         inside = [name for name in files if not Path(name).is_absolute() and ".." not in Path(name).parts]
@@ -107,11 +107,11 @@ def _hash_of(path: Path) -> str:
 
 
 def _is_taken(path: Path) -> bool:
-    """Whether something has this name, or a file has that of its folder."""
+    """Whether the path exists, or cannot be created because its parent is not a folder."""
     return os.path.lexists(path) or (os.path.lexists(path.parent) and not path.parent.is_dir())
 
 
-def _draft(path: Path, content: bytes) -> Path:
+def _write_draft(path: Path, content: bytes) -> Path:
     with path.open("wb") as file:
         file.write(content)
         file.flush()

@@ -6,18 +6,19 @@ from importlib.resources import files
 import jinja2
 
 from matchweek.report import charts, stories, wording
-from matchweek.report.contents import by_day
+from matchweek.report.contents import Outcome, by_day
 
 _FILTERS = (
     *(wording.percent, wording.shares, wording.signed, wording.ordinal, wording.counted),
     *(wording.day_month, wording.short_day, wording.long_day, wording.full_date, wording.clock, wording.tone),
-    *(by_day, charts.shade, stories.worth, stories.races, stories.pause, stories.situation, stories.verdict),
+    *(stories.key_stakes, stories.races, stories.why_no_fixtures, stories.club_summary, stories.verdict),
+    *(by_day, charts.shade),
 )
 
 
 @cache
 def environment() -> jinja2.Environment:
-    made = jinja2.Environment(
+    env = jinja2.Environment(
         loader=jinja2.PackageLoader("matchweek"),
         autoescape=jinja2.select_autoescape(disabled_extensions=["txt"], default=True),
         undefined=jinja2.StrictUndefined,
@@ -25,15 +26,17 @@ def environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    made.filters |= {function.__name__: function for function in _FILTERS}
-    made.globals |= {
+    env.filters |= {function.__name__: function for function in _FILTERS}
+    env.globals |= {
         "charts": charts,
+        "Outcome": Outcome,
         "BAND_WORDS": wording.BAND_WORDS,
-        "UNWANTED": wording.UNWANTED,
+        "RELEGATION_BANDS": wording.RELEGATION_BANDS,
         "UNCONFIRMED": wording.UNCONFIRMED,
     }
-    return made
+    return env
 
 
 def asset(name: str) -> str:
+    """The text of a style sheet or script in the templates folder."""
     return files("matchweek").joinpath("templates", name).read_text(encoding="utf-8")

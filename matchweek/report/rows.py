@@ -13,9 +13,10 @@ Cell = str | int | float | bool | dt.date | dt.datetime | None
 class Rows(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
-    notes: Sequence[str] = ()  # for a reader, and so in neither CSV nor JSON
+    notes: Sequence[str] = ()  # shown beside the table, and left out of CSV and JSON
 
     def records(self) -> list[dict[str, Cell]]:
+        """Each row as a dictionary keyed by column name."""
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
     def to_json(self) -> str:

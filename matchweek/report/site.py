@@ -1,4 +1,4 @@
-"""A report as the files of a site. Every link is relative, so they work from a disk or any web host."""
+"""Rendering of the site's files. Every link is relative, so the site works from a disk or any web host."""
 
 import hashlib
 import uuid
@@ -17,6 +17,7 @@ ASSETS = {"css": ("site/base.css", "site/matches.css", "site/figures.css"), "js"
 
 
 def _assets() -> dict[str, str]:
+    """The text of the site's one style sheet and one script, by file extension."""
     return {kind: "\n".join(map(asset, names)) for kind, names in ASSETS.items()}
 
 
@@ -25,12 +26,15 @@ def _page(template: str, path: str, **values: object) -> str:
 
 
 def issue_page(contents: ReportContents, issue: Issue) -> str:
-    """The front page in one file. It links only to pages that every later site has, so it never needs changing."""
-    return _page("week.html", issue.page, contents=contents, stories=Stories(contents), frozen=_assets())
+    """The HTML of an issue: the front page with its CSS and script inlined.
+
+    It links only to pages that every later site has, so it never needs changing.
+    """
+    return _page("week.html", issue.page, contents=contents, stories=Stories(contents), assets=_assets(), archived=True)
 
 
 def site_files(contents: ReportContents, issues: Sequence[Issue]) -> dict[str, str]:
-    """All but the issues' own pages, by path. `issues` has the latest first."""
+    """The text of every file of the site except the issues' pages, by path. `issues` is in order, latest first."""
     files, assets = {}, {}
     for kind, text in _assets().items():
         # Named by content, so that no cache pairs a new page with an old style sheet.
@@ -40,14 +44,14 @@ def site_files(contents: ReportContents, issues: Sequence[Issue]) -> dict[str, s
     for name, rows in tables.items():
         files |= {f"data/{name}.csv": rows.to_csv(), f"data/{name}.json": rows.to_json()}
 
-    page = partial(_page, contents=contents, assets=assets, frozen=None)
+    page = partial(_page, contents=contents, assets=assets, archived=False)
     for section in contents.sections:
         files[section.page] = page("league.html", section.page, section=section)
-        files[f"calendars/{section.league.id}.ics"] = calendar(contents, section.league.name, section.events)
+        files[f"calendars/{section.league.id}.ics"] = calendar(contents, section.league.name, section.calendar_fixtures)
         for club in section.clubs:
             assert club.page
             files[club.page] = page("club.html", club.page, section=section, club=club)
-    everything = [fixture for section in contents.sections for fixture in section.events]
+    everything = [fixture for section in contents.sections for fixture in section.calendar_fixtures]
     files["fixtures.ics"] = calendar(contents, "all leagues", everything)
     if contents.favourites:
         files["calendars/favourites.ics"] = calendar(contents, "your clubs", [f for f in everything if f.favourite])
@@ -61,5 +65,5 @@ def site_files(contents: ReportContents, issues: Sequence[Issue]) -> dict[str, s
 
 
 def _urn(*facts: object) -> str:
-    """An id for the feed that stays the same when the site moves."""
+    """An id for the feed or one of its entries, which stays the same when the site's URL changes."""
     return uuid.uuid5(uuid.NAMESPACE_URL, " ".join(map(str, ("matchweek", *facts)))).urn

@@ -1,4 +1,4 @@
-"""What in a report is worth telling, and in which order."""
+"""Choosing and wording the report's highlights: the headline, big matches, upsets and changes in the odds."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -7,10 +7,21 @@ from typing import NamedTuple
 from matchweek.football.tables import Band
 from matchweek.predictor.baselines import AVERAGE_ODDS
 from matchweek.predictor.season_odds import Stake
-from matchweek.report.contents import Chances, Club, Fixture, LeagueSection, ReportContents, TrackRecord
-from matchweek.report.wording import BAND_WORDS, counted, full_date, listed, long_day, ordinal, percent, shares
+from matchweek.report.contents import Chances, Club, Fixture, LeagueSection, Outcome, ReportContents, TrackRecord
+from matchweek.report.wording import (
+    BAND_WORDS,
+    RELEGATION_BANDS,
+    counted,
+    full_date,
+    listed,
+    long_day,
+    ordinal,
+    percent,
+    shares,
+)
 
-# Editorial: how much a neutral cares about a point of each chance. A play-off place is about a third of the real thing.
+# How much a neutral cares about a change in each band's chance, set by judgement. A play-off place counts a third as
+# much as the promotion or relegation that it may lead to.
 WEIGHTS = {
     Band.TITLE: 1.5,
     Band.PROMOTION: 1.2,
@@ -19,90 +30,113 @@ WEIGHTS = {
     Band.PROMOTION_PLAYOFF: 0.4,
     Band.RELEGATION_PLAYOFF: 0.2,
 }
-# Two sets of simulations differ by about a point, and that is not news.
+# Two sets of simulations differ by about one percentage point, so a smaller change than this may be noise.
 NOTABLE_MOVE = 0.02
-# Editorial: a winner given less than a draw's usual chance was a real outsider.
+# Set by judgement: a win is an upset if its chance was below the usual chance of a draw.
 UPSET_CHANCE = 0.27
 NOTABLE_DISAGREEMENT = 3  # percentage points; rounding alone can make one or two
 ENOUGH_TO_JUDGE = 200  # matches; with fewer, "level" would only mean that the margin is wide
 BIG_MATCHES, LIST_LENGTH, CONTENDERS = 7, 6, 3
 
 
-class Worth(NamedTuple):
-    """The chance that a match moves most for one of its clubs."""
+class KeyStake(NamedTuple):
+    """The season chance (title, relegation and so on) that a match matters most to, for one of its clubs."""
 
     club: Club
     stake: Stake
-    weight: float
+    weight: float  # the expected size of the change in that chance, times the band's entry in WEIGHTS
 
 
-class Move(NamedTuple):
+class OddsMove(NamedTuple):
+    """The change in a club's chance of a band since last week's issue."""
+
     club: Club
     band: Band
     before: float
     after: float
 
+    @property
+    def weight(self) -> float:
+        return WEIGHTS[self.band] * abs(self.after - self.before)
+
+    @property
+    def is_good(self) -> bool:
+        """Whether the club would welcome the change."""
+        return (self.after > self.before) != (self.band in RELEGATION_BANDS)
+
 
 class Upset(NamedTuple):
     fixture: Fixture
-    percent: int
-    whose: str  # chance it was
+    percent: int  # the winners' chance before the match
+    source: str  # of that chance, in words: "our chance" or "by the odds"
 
 
 class Disagreement(NamedTuple):
+    """A match in which the model, without seeing the odds, rates one side above the bookmakers."""
+
     fixture: Fixture
     club: Club  # the side that the model rates above the bookmakers
-    model: int
+    model: int  # its chance of winning, in percent
     bookmakers: int
 
 
-class Review(NamedTuple):
+class ForecastReview(NamedTuple):
     """Last week's forecasts against their results."""
 
     matches: int
-    called: int
+    called: int  # how many ended in the outcome forecast as likeliest
     expected: float  # how many the forecasts themselves expected to call
-    replayed: bool
+    replayed: bool  # some forecast was made with the clock set back
 
 
 class Race(NamedTuple):
+    """The clubs most likely to finish in a band."""
+
     band: Band
     clubs: list[Club]
 
 
-class Point(NamedTuple):
+class KeyPoint(NamedTuple):
+    """One labelled line of the summary under the headline."""
+
     label: str
     text: str
 
 
-def worth(fixture: Fixture) -> list[Worth]:
-    """For each club with something at stake, home side first. The weight is the move that the match should bring."""
+def key_stakes(fixture: Fixture) -> list[KeyStake]:
+    """The biggest stake of each club in a match, home side first. A club with little at stake is left out."""
     if (chances := fixture.chances) is None:
         return []
     found = []
-    for club, (win, draw, loss) in ((fixture.home, chances), (fixture.away, chances[::-1])):
+    for club, win, loss in ((fixture.home, chances.home, chances.away), (fixture.away, chances.away, chances.home)):
         options = [
-            Worth(club, stake, WEIGHTS[stake.band] * sum(p * abs(given - stake.chance) for p, given in outcomes))
+            KeyStake(club, stake, WEIGHTS[stake.band] * _expected_change(stake, win, chances.draw, loss))
             for stake in fixture.stakes
             if stake.club == club.id and abs(stake.swing) >= NOTABLE_MOVE
-            for outcomes in [((win, stake.if_win), (draw, stake.if_draw), (loss, stake.if_loss))]
         ]
         found += sorted(options, key=lambda each: each.weight)[-1:]
     return found
 
 
+def _expected_change(stake: Stake, p_win: float, p_draw: float, p_loss: float) -> float:
+    """How far the match is expected to move the stake's chance, up or down."""
+    outcomes = ((p_win, stake.if_win), (p_draw, stake.if_draw), (p_loss, stake.if_loss))
+    return sum(p * abs(chance_after - stake.chance) for p, chance_after in outcomes)
+
+
 def contenders(section: LeagueSection, band: Band, count: int = CONTENDERS) -> list[Club]:
+    """The clubs most likely to finish in a band, likeliest first."""
     return sorted((club for club in section.clubs if club.chance(band)), key=lambda c: -(c.chance(band) or 0))[:count]
 
 
 def races(section: LeagueSection) -> list[Race]:
-    """The front-runners at both ends of the table."""
+    """The title race and the relegation fight, where the league has odds for them."""
     ends = (band for band in (Band.TITLE, Band.RELEGATION) if band in section.bands)
     return [Race(band, clubs) for band in ends if (clubs := contenders(section, band))]
 
 
-def pause(section: LeagueSection) -> str:
-    """Why a league has no match in the coming week."""
+def why_no_fixtures(section: LeagueSection) -> str:
+    """A sentence or two on why a league has no match in the coming week."""
     if section.warning:
         return "No fixture can be shown, because its data is out of date."
     if section.suspended:
@@ -121,16 +155,16 @@ def pause(section: LeagueSection) -> str:
     return f"The league is on a break. Play resumes on {full_date(section.resumes)}."
 
 
-def situation(club: Club) -> str:
-    """Where a club stands, and what it has done since last week."""
+def club_summary(club: Club) -> str:
+    """A sentence on a club's position and points, and another on any results since last week's issue."""
     if not (club.standing and club.standing.played):
         return f"Yet to play in this {club.league.name} season."
     text = f"{club.league.name}: {ordinal(club.standing.position)}, with {counted(club.standing.points, 'point')}."
-    return text + (f" They {club.story}." if club.news else "")
+    return text + (f" They {club.recap}." if club.new_results else "")
 
 
 def verdict(record: TrackRecord) -> str:
-    """How the forecasts compare with the bookmakers' at the same hour, claiming no more than the sample shows."""
+    """A sentence comparing our forecasts with the bookmakers' average odds, allowing for the margin of error."""
     for score in record.scores:
         if score.forecaster == AVERAGE_ODDS and score.rps_gap is not None:
             if score.matches < ENOUGH_TO_JUDGE or score.rps_gap_margin is None:
@@ -142,17 +176,22 @@ def verdict(record: TrackRecord) -> str:
 
 
 class Stories:
+    """The highlights of one report, shared by the front page, the email and the feed."""
+
     def __init__(self, contents: ReportContents) -> None:
         self._contents = contents
 
     @cached_property
     def big_matches(self) -> list[Fixture]:
-        """By what is at stake or, where nothing is, by the strength of the sides. Those in doubt come last."""
+        """The week's most important matches, ranked by what is at stake and then by the sides' Elo.
+
+        Matches that are unconfirmed, or whose league's data is stale, come last.
+        """
         return sorted(
-            (fixture for fixture in self._contents.coming if fixture.forecast),
+            (fixture for fixture in self._contents.week_fixtures if fixture.forecast),
             key=lambda each: (
                 self._in_doubt(each),
-                -sum(side.weight for side in worth(each)),
+                -sum(side.weight for side in key_stakes(each)),
                 -each.home.elo - each.away.elo,
             ),
         )[:BIG_MATCHES]
@@ -167,21 +206,22 @@ class Stories:
         return [fixture for fixture in self.big_matches if fixture is not self.lead]
 
     def _in_doubt(self, fixture: Fixture) -> bool:
-        return fixture.unconfirmed or any(d.warning and d.league is fixture.league for d in self._contents.sections)
+        stale = any(section.warning and section.league is fixture.league for section in self._contents.sections)
+        return fixture.unconfirmed or stale
 
     @cached_property
-    def moves(self) -> list[Move]:
-        """The biggest changes in season odds, one for a club."""
-        weighed = [
-            (WEIGHTS[band] * abs(change), Move(club, band, club.last_week.chances[band], club.club_odds.chances[band]))
+    def moves(self) -> list[OddsMove]:
+        """The biggest changes in season odds, at most one for each club."""
+        notable = [
+            OddsMove(club, band, club.last_week_odds.chances[band], club.club_odds.chances[band])
             for section in self._contents.sections
             for club in section.clubs
-            if club.club_odds and club.last_week
+            if club.club_odds and club.last_week_odds
             for band in section.bands
-            if abs(change := club.chance_change(band)) >= NOTABLE_MOVE
+            if abs(club.chance_change(band)) >= NOTABLE_MOVE
         ]
-        biggest: dict[Club, Move] = {}
-        for _, move in sorted(weighed, key=lambda each: -each[0]):
+        biggest: dict[Club, OddsMove] = {}
+        for move in sorted(notable, key=lambda each: -each.weight):
             biggest.setdefault(move.club, move)
         return list(biggest.values())[:LIST_LENGTH]
 
@@ -196,30 +236,31 @@ class Stories:
 
     @cached_property
     def upsets(self) -> list[Upset]:
+        """Last week's least likely wins, judged by our forecast or, without one, by the bookmakers' odds."""
         found = []
-        for fixture in self._contents.news:
+        for fixture in self._contents.new_results:
             chances, outcome = fixture.chances or fixture.bookmakers, fixture.outcome
-            if chances and outcome != 1 and chances[outcome] < UPSET_CHANCE:
-                whose = "our chance" if fixture.chances else "by the odds"
-                found.append(Upset(fixture, shares(chances)[outcome], whose))
+            if chances and outcome is not Outcome.DRAW and chances[outcome] < UPSET_CHANCE:
+                source = "our chance" if fixture.chances else "by the odds"
+                found.append(Upset(fixture, shares(chances)[outcome], source))
         return sorted(found, key=lambda upset: upset.percent)[:LIST_LENGTH]
 
     @cached_property
     def disagreements(self) -> list[Disagreement]:
         found = [
-            _disagreement(fixture, fixture.alone, fixture.bookmakers)
-            for fixture in self._contents.coming
-            if fixture.alone and fixture.bookmakers
+            _disagreement(fixture, fixture.without_odds, fixture.bookmakers)
+            for fixture in self._contents.week_fixtures
+            if fixture.without_odds and fixture.bookmakers
         ]
         notable = [each for each in found if each.model - each.bookmakers >= NOTABLE_DISAGREEMENT]
         return sorted(notable, key=lambda each: each.bookmakers - each.model)[:LIST_LENGTH]
 
     @cached_property
-    def review(self) -> Review | None:
-        forecast = [(fixture, fixture.chances) for fixture in self._contents.news if fixture.chances]
+    def review(self) -> ForecastReview | None:
+        forecast = [(fixture, fixture.chances) for fixture in self._contents.new_results if fixture.chances]
         if not forecast:
             return None
-        return Review(
+        return ForecastReview(
             len(forecast),
             sum(fixture.called for fixture, _ in forecast),
             sum(max(chances) for _, chances in forecast),
@@ -229,19 +270,19 @@ class Stories:
     @cached_property
     def headline(self) -> str:
         if top := self.lead:
-            if not (sides := worth(top)):
+            if not (sides := key_stakes(top)):
                 return f"{top.title} is the pick of the week"
-            race = BAND_WORDS[max(sides, key=lambda side: side.weight).stake.band][2]
+            race = BAND_WORDS[max(sides, key=lambda side: side.weight).stake.band].race
             return f"{top.title} could swing the {race}"
-        coming = self._contents.coming
+        coming = self._contents.week_fixtures
         sections = [section for section in self._contents.sections if not section.warning]
         if not sections:
             return "The data is out of date" if coming else "No fixtures to show, and the data is out of date"
         if coming:
             doubt = ", still to be confirmed" * all(fixture.unconfirmed for fixture in coming)
             return f"{counted(len(coming), 'match')} in the week ahead{doubt}"
-        # What follows speaks for every league, which it cannot do while one of them is not known.
-        if self._contents.absences or len(sections) < len(self._contents.sections):
+        # The headlines below speak for every league, so they need current data for all of them.
+        if self._contents.missing_leagues or len(sections) < len(self._contents.sections):
             return "No fixtures to show, and some of the data is out of date"
         if suspended := [section.league.name for section in sections if section.suspended]:
             return f"Play is suspended in {listed(suspended) if len(suspended) < 3 else f'{len(suspended)} leagues'}"
@@ -251,30 +292,32 @@ class Stories:
 
     @cached_property
     def opening(self) -> str:
-        """The match of the week or, in a week without one, where the title races stand."""
+        """The paragraph under the headline: a preview of the match of the week, or else the title favourites."""
         return _preview(self.lead) if self.lead else self._leaders()
 
     @cached_property
-    def points(self) -> list[Point]:
-        """Last week in ten seconds."""
-        return list(self._points())
+    def key_points(self) -> list[KeyPoint]:
+        """Last week's biggest move, its biggest upset and how the forecasts did, where there is each."""
+        return list(self._key_points())
 
     @property
     def summary(self) -> str:
-        """A paragraph to a line."""
-        return "\n".join(filter(None, [self.opening, *(f"{label}. {text}" for label, text in self.points)]))
+        """The opening and the key points as plain text, with one paragraph on each line."""
+        points = [f"{point.label}. {point.text}" for point in self.key_points]
+        return "\n".join(filter(None, [self.opening, *points]))
 
-    def _points(self) -> Iterator[Point]:
-        for club, band, before, after in self.moves[:1]:
-            cause = f"{club.name} {club.story}, and their" if club.news else ""
-            whose = cause or f"{club.name} did not play, but their"
-            change = f"{'rose' if after > before else 'fell'} from {percent(before)} to {percent(after)}"
-            yield Point("Biggest move", f"{whose} {BAND_WORDS[band][1]} chance {change}.")
+    def _key_points(self) -> Iterator[KeyPoint]:
+        for move in self.moves[:1]:
+            club = move.club
+            cause = f"{club.recap}, and" if club.new_results else "did not play, but"
+            direction = "rose" if move.after > move.before else "fell"
+            change = f"{direction} from {percent(move.before)} to {percent(move.after)}"
+            yield KeyPoint("Biggest move", f"{club.name} {cause} their {BAND_WORDS[move.band].noun} chance {change}.")
         for upset in self.upsets[:1]:
-            yield Point("Biggest upset", f"{upset.fixture.title}. The winners’ chance was {upset.percent}%.")
+            yield KeyPoint("Biggest upset", f"{upset.fixture.title}. The winners’ chance was {upset.percent}%.")
         if review := self.review:
             came = f"The likeliest outcome came up in {review.called} of {counted(review.matches, 'match')}"
-            yield Point("Our forecasts", f"{came}; we expected about {review.expected:.0f}.")
+            yield KeyPoint("Our forecasts", f"{came}; we expected about {review.expected:.0f}.")
 
     def _leaders(self) -> str:
         leaders = [
@@ -290,10 +333,14 @@ class Stories:
         return " ".join(f"{heading}: {listed(names)}." for heading, names in groups.items() if names)
 
 
-def _disagreement(fixture: Fixture, alone: Chances, bookmakers: Chances) -> Disagreement:
-    ours, theirs = shares(alone), shares(bookmakers)
-    side = max((0, 2), key=lambda place: ours[place] - theirs[place])
-    return Disagreement(fixture, fixture.away if side else fixture.home, ours[side], theirs[side])
+def _disagreement(fixture: Fixture, model: Chances, bookmakers: Chances) -> Disagreement:
+    """The side of a match that the model favours more, compared with the bookmakers."""
+    ours, theirs = shares(model), shares(bookmakers)
+    sides = (
+        Disagreement(fixture, fixture.home, ours[Outcome.HOME_WIN], theirs[Outcome.HOME_WIN]),
+        Disagreement(fixture, fixture.away, ours[Outcome.AWAY_WIN], theirs[Outcome.AWAY_WIN]),
+    )
+    return max(sides, key=lambda side: side.model - side.bookmakers)
 
 
 def _preview(fixture: Fixture) -> str:
@@ -301,7 +348,8 @@ def _preview(fixture: Fixture) -> str:
     home, draw, away = shares(fixture.chances)
     text = f"{fixture.league.name}, {long_day(fixture.day)}: we make it "
     text += f"{fixture.home.name} {home}%, the draw {draw}% and {fixture.away.name} {away}%."
-    for club, stake, _ in sorted(worth(fixture), key=lambda side: side.weight)[-1:]:
-        text += f" If {club.name} win, their {BAND_WORDS[stake.band][1]} chance is {percent(stake.if_win)}; "
+    for biggest in sorted(key_stakes(fixture), key=lambda side: side.weight)[-1:]:
+        club, stake = biggest.club, biggest.stake
+        text += f" If {club.name} win, their {BAND_WORDS[stake.band].noun} chance is {percent(stake.if_win)}; "
         text += f"if they lose, {percent(stake.if_loss)}."
     return text

@@ -1,32 +1,42 @@
-"""Numbers, dates and names as a reader sees them."""
+"""Formatting of numbers, dates and names for readers."""
 
 import datetime as dt
 import re
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from matchweek.football.names import name_key
 from matchweek.football.tables import Band
 
-# A column's heading, the noun before "chance", and what the clubs are in.
+
+class BandWords(NamedTuple):
+    """The words for a band, which is a range of final positions such as the relegation places."""
+
+    heading: str  # of a table's column
+    noun: str  # as in "their top-four chance"
+    race: str  # as in "could swing the title race"
+
+
 BAND_WORDS = {
-    Band.TITLE: ("Title", "title", "title race"),
-    Band.TOP4: ("Top four", "top-four", "race for the top four"),
-    Band.PROMOTION: ("Promotion", "promotion", "promotion race"),
-    Band.PROMOTION_PLAYOFF: ("Play-offs", "play-off", "race for the play-offs"),
-    Band.RELEGATION_PLAYOFF: ("Rel. play-off", "relegation play-off", "relegation fight"),
-    Band.RELEGATION: ("Relegation", "relegation", "relegation fight"),
+    Band.TITLE: BandWords("Title", "title", "title race"),
+    Band.TOP4: BandWords("Top four", "top-four", "race for the top four"),
+    Band.PROMOTION: BandWords("Promotion", "promotion", "promotion race"),
+    Band.PROMOTION_PLAYOFF: BandWords("Play-offs", "play-off", "race for the play-offs"),
+    Band.RELEGATION_PLAYOFF: BandWords("Rel. play-off", "relegation play-off", "relegation fight"),
+    Band.RELEGATION: BandWords("Relegation", "relegation", "relegation fight"),
 }
-UNWANTED = (Band.RELEGATION_PLAYOFF, Band.RELEGATION)
+RELEGATION_BANDS = (Band.RELEGATION_PLAYOFF, Band.RELEGATION)
 UNCONFIRMED = "An unconfirmed match has its date only from a provisional schedule, and may be played on another day."
 SLUG_LENGTH = 60
 
 
 def tone(band: Band) -> str:
-    return "bad" if band in UNWANTED else "good"
+    """The CSS class that colours a band: "bad" for relegation and its play-off, otherwise "good"."""
+    return "bad" if band in RELEGATION_BANDS else "good"
 
 
 def percent(chance: float) -> str:
-    """Only what is certain reads 0% or 100%."""
+    """A chance as a whole percentage. Only a certainty reads 0% or 100%; near it, "<1%" or ">99%"."""
     whole = round(chance * 100)
     if whole == 0 and chance > 0:
         return "<1%"
@@ -34,7 +44,7 @@ def percent(chance: float) -> str:
 
 
 def shares(chances: Sequence[float]) -> list[int]:
-    """One match's outcomes in whole percentages that add up to 100, by largest remainder. None is 0."""
+    """A match's chances as whole percentages of at least 1 that add up to 100, rounded by largest remainder."""
     exact = [100 * chance / sum(chances) for chance in chances]
     whole = [max(1, int(each)) for each in exact]
     while spare := 100 - sum(whole):
@@ -46,6 +56,7 @@ def shares(chances: Sequence[float]) -> list[int]:
 
 
 def signed(value: float, digits: int = 0) -> str:
+    """A number with its sign, as in "+3" or "−0.3". One that rounds to zero has no sign."""
     text = f"{abs(value):.{digits}f}"
     return text if float(text) == 0 else ("+" if value > 0 else "−") + text
 
@@ -56,10 +67,12 @@ def ordinal(number: int) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, as in "1 match" or "1,200 matches"."""
     return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")
 
 
 def listed(words: Sequence[str]) -> str:
+    """The words joined as in "a, b and c"."""
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
@@ -80,11 +93,12 @@ def full_date(day: dt.date) -> str:
 
 
 def clock(instant: dt.datetime | None) -> str:
+    """The time as in "15:00", or "TBC" if it is not known."""
     return f"{instant:%H:%M}" if instant else "TBC"
 
 
 def slug(name: str, taken: Collection[str]) -> str:
-    """A file name that is safe on any system and in any address, and is not taken."""
+    """A form of the name that is safe in file names and URLs, numbered if it is already in `taken`."""
     stem = "-".join(re.findall("[a-z0-9]+", name_key(name)))[:SLUG_LENGTH]
     candidates = (stem, *(f"{stem}-{number}" for number in range(2, len(taken) + 2)))
     return next(candidate for candidate in candidates if candidate not in taken)

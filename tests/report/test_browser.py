@@ -27,7 +27,7 @@ def browser():
 
 @pytest.fixture(scope="module")
 def site(published, tmp_path_factory):
-    """With a backtest, and the email beside the pages."""
+    """The folder of a rendered site that has a backtest, with the email's preview beside the pages."""
     home = shutil.copytree(published.home, tmp_path_factory.mktemp("browsed") / "home")
     with Server() as server:
         program = Publisher(home, server).move_to(FRIDAY)
@@ -40,7 +40,7 @@ def site(published, tmp_path_factory):
 
 @pytest.fixture
 def visit(browser, site):
-    """Opens a page from the disk. The test fails if any page logs an error or asks for anything outside the site."""
+    """A function that opens a page. The test fails if a page logs an error or requests anything outside the site."""
     faults, pages = [], []
 
     def opened(name, width=1200, **options):
@@ -58,14 +58,14 @@ def visit(browser, site):
     assert faults == []
 
 
-def unfold(page):
+def open_first_match(page):
     page.evaluate("document.querySelector('details')?.setAttribute('open', '')")
 
 
 @pytest.mark.parametrize("name", PAGES)
 def test_no_page_scrolls_sideways(visit, name):
     page = visit(name)
-    unfold(page)
+    open_first_match(page)
     for width in (360, 720, 860, 1200):
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -78,7 +78,7 @@ def test_no_page_scrolls_sideways(visit, name):
 def test_axe_finds_nothing_serious(visit, name, scheme, width):
     axe = pytest.importorskip("axe_playwright_python.sync_playwright")
     page = visit(name, width, color_scheme=scheme)
-    unfold(page)
+    open_first_match(page)
     page.evaluate(axe.Axe().axe_script)
     # Preloading would fetch the style sheet by script, which a page on disk may not do.
     violations = page.evaluate("axe.run({preload: false, resultTypes: ['violations']}).then(all => all.violations)")

@@ -14,7 +14,8 @@ from matchweek.report import folder
 from tests.published import FRIDAY, WEEK, contents, crawl
 
 
-def version(name, *clubs):
+def small_site(name, *clubs):
+    """The files of a site with a front page, a style sheet and club pages that all link to each other."""
     links = "".join(f'<a href="clubs/{club}.html"></a>' for club in clubs)
     style = f'<link href="../assets/{name}.css">'
     rivals = "".join(f'<a href="{club}.html"></a>' for club in clubs)
@@ -25,8 +26,14 @@ def version(name, *clubs):
     }
 
 
-OLD, NEW = version("old", "stays", "relegated"), version("new", "stays", "promoted", "too")
-# Dies without any cleaning up, just before its nth change to the disk.
+def assert_holds(site, files):
+    """Check that the folder has exactly these files and texts, besides Matchweek's list of its files."""
+    found = {name: content.decode() for name, content in contents(site).items()}
+    assert found.pop(folder.CONTENTS) and found == files
+
+
+OLD, NEW = small_site("old", "stays", "relegated"), small_site("new", "stays", "promoted", "too")
+# A script that writes the new site, but exits without cleaning up just before its nth rename or removal.
 KILLED = """
 import os, runpy, sys
 from pathlib import Path
@@ -50,12 +57,12 @@ def test_a_kill_at_any_step_leaves_a_working_site_that_the_next_write_completes(
         command = [sys.executable, "-c", KILLED.format(files=NEW), folder.__file__, site, str(step)]
         if (status := subprocess.run(command, check=False).returncode) == 0:
             break
-        assert status == 9 and not folder.holds(site, "new")
+        assert status == 9 and not folder.is_current(site, "new")
         if not first or (site / "index.html").exists():
             crawl(site)
         folder.write(site, NEW, "new")
-        assert set(contents(site)) == {*NEW, folder.CONTENTS}
-    assert step > len(NEW) and folder.holds(site, "new")
+        assert_holds(site, NEW)
+    assert step > len(NEW) and folder.is_current(site, "new")
 
 
 @pytest.mark.parametrize("room", range(len(NEW) + 2))
@@ -79,7 +86,8 @@ def test_the_folder_may_be_a_link_and_the_owners_files_stay(tmp_path):
     (site := tmp_path / "site").symlink_to(tmp_path / "www")
     folder.write(site, OLD, "old")
     folder.write(site, NEW, "new")
-    assert site.is_symlink() and set(contents(tmp_path / "www")) == {*NEW, "robots.txt", folder.CONTENTS}
+    assert site.is_symlink()
+    assert_holds(tmp_path / "www", NEW | {"robots.txt": "mine"})
 
 
 def put(site, files):
@@ -96,10 +104,10 @@ def test_a_web_roots_own_files_stay_and_one_in_the_way_is_named(tmp_path):
         with pytest.raises(MatchweekError, match=r"the site lacks index\.html: .* did not write"):
             folder.write(tmp_path, files, "digest")
         assert {name: (tmp_path / name).read_text() for name in own} == own
-        assert set(contents(tmp_path)) == {*own, *files, folder.CONTENTS} and not folder.holds(tmp_path, "digest")
+        assert set(contents(tmp_path)) == {*own, *files, folder.CONTENTS} and not folder.is_current(tmp_path, "digest")
     (tmp_path / "index.html").unlink()
     folder.write(tmp_path, NEW, "digest")
-    assert crawl(tmp_path) == set(NEW) and folder.holds(tmp_path, "digest")
+    assert crawl(tmp_path) == set(NEW) and folder.is_current(tmp_path, "digest")
 
 
 @pytest.mark.parametrize("kind", ["file", "link", "folder"])
@@ -128,12 +136,12 @@ def test_a_site_written_by_the_first_release_goes_on_being_updated(tmp_path):
     listed = json.dumps(["old", [*OLD, "../outside.txt"]])
     put(site := tmp_path / "site", {**OLD, ".contents": listed, "assets/logo.png": "logo", "../outside.txt": "mine"})
     folder.write(site, NEW, "new")
-    assert set(contents(site)) == {*NEW, "assets/logo.png", folder.CONTENTS}
-    assert crawl(site) == set(NEW) and (tmp_path / "outside.txt").exists()
+    assert_holds(site, NEW | {"assets/logo.png": "logo"})
+    assert crawl(site) == set(NEW) and (tmp_path / "outside.txt").read_text() == "mine"
 
 
 def test_a_site_that_has_lost_its_list_of_files_goes_on_being_updated(publisher):
     (publisher.site / folder.CONTENTS).unlink()
     put(publisher.site, {"data/notes.csv": "notes"})
     publisher.move_to(FRIDAY + WEEK)("report")
-    assert "Friday 11 October" in publisher.text() and (publisher.site / "data/notes.csv").exists()
+    assert "Friday 11 October" in publisher.text() and (publisher.site / "data/notes.csv").read_text() == "notes"

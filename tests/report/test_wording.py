@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from matchweek.predictor.baselines import AVERAGE_ODDS
-from matchweek.report.contents import Score, TrackRecord
+from matchweek.report.contents import ForecasterScore, TrackRecord
 from matchweek.report.stories import verdict
 from matchweek.report.wording import ordinal, percent, shares, signed
 
@@ -37,4 +37,4 @@ def test_signs_and_ordinals():
     [(50, -0.01, "too few"), (900, -0.001, "level"), (900, 0.003, "worse"), (900, -0.003, "better")],
 )
 def test_the_verdict_claims_no_more_than_the_sample_shows(matches, gap, words):
-    assert words in verdict(TrackRecord("", [Score(AVERAGE_ODDS, matches, 0.2, 1, 0.5, gap, 0.002)], [], []))
+    assert words in verdict(TrackRecord("", [ForecasterScore(AVERAGE_ODDS, matches, 0.2, 1, 0.5, gap, 0.002)], [], []))

@@ -1,1 +1,1 @@
-"""The report's contents, the site and the email."""
+"""Reading the report's contents from the database, publishing the site and sending the email."""

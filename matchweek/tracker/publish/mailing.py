@@ -1,4 +1,4 @@
-"""The pass's step for the email: each reader gets the current issue once, in a message of their own."""
+"""The step of a pass that emails the current issue to each reader once, in a separate message."""
 
 import email
 import email.policy
@@ -23,7 +23,7 @@ from matchweek.tracker.runtime.home import Home
 
 log = logging.getLogger(__name__)
 
-# A server's "never" is sometimes a passing fault of its own, but asking on and on harms the sender's standing.
+# A permanent rejection is sometimes a passing fault of the server, but endless retries harm the sender's reputation.
 MOST_REJECTIONS = 3
 NOT_IN_REPLAYS = "a replay with --now sends no email, unless in_replays = true is set under [email]"
 # Headers that are set as text go out as they are. Folding would turn a long List-Unsubscribe into encoded words.
@@ -31,7 +31,7 @@ POLICY = email.policy.SMTP.clone(refold_source="none")
 
 
 def readers(settings: EmailSettings) -> dict[str, str]:
-    """Each reader as the settings give them, by the key under which deliveries are recorded."""
+    """Each recipient as written in the settings, keyed by the lower-case address that deliveries are stored under."""
     return {reader.rpartition("<")[2].removesuffix(">").lower(): reader for reader in settings.to}
 
 
@@ -40,28 +40,30 @@ def is_demo(session: Session, home: Home) -> bool:
 
 
 def is_held_back(home: Home) -> bool:
-    """Whether this is a replay whose settings do not ask for email."""
+    """Whether email is withheld because this is a replay (`--now`) and the settings do not allow email in replays."""
     return not home.live and not (home.settings.email and home.settings.email.in_replays)
 
 
-def _owed(settings: EmailSettings, done: Mapping[str, DeliveryRow], *, insist: bool) -> list[str]:
+def _waiting_readers(settings: EmailSettings, attempts: Mapping[str, DeliveryRow], *, insist: bool) -> list[str]:
+    """The addresses that still need the issue. Those rejected MOST_REJECTIONS times count only with `insist`."""
     return [
         key
         for key in readers(settings)
-        if key not in done or (done[key].sent_at is None and (insist or done[key].rejections < MOST_REJECTIONS))
+        if (row := attempts.get(key)) is None or (row.sent_at is None and (insist or row.rejections < MOST_REJECTIONS))
     ]
 
 
 def send_issue(home: Home, *, insist: bool = False) -> tuple[int, list[str]]:
-    """Returns how many were sent, and the addresses that were rejected for good. Any other failure is raised.
+    """Email the current issue to the readers who have not had it.
 
-    `insist` also tries those that have been given up on.
+    Returns the number sent, and an "address: cause" line for each permanent rejection. Any other failure raises
+    MatchweekError once every reader has been tried. `insist` also retries addresses that were given up on.
     """
     if (settings := home.settings.email) is None:
         return 0, []
     with home.read() as session:
-        issue, done = delivery_state(session, home)
-        waiting = _owed(settings, done, insist=insist)
+        issue, attempts = delivery_state(session, home)
+        waiting = _waiting_readers(settings, attempts, insist=insist)
         if issue is None or not waiting or is_demo(session, home):
             return 0, []
         content = issues.email(session, issue.week)
@@ -72,10 +74,10 @@ def send_issue(home: Home, *, insist: bool = False) -> tuple[int, list[str]]:
     from matchweek.tracker.publish.smtp import SmtpSender
 
     sent, rejected, delayed = 0, [], {}
-    with SmtpSender(settings) as smtp_sender:
+    with SmtpSender(settings) as sender:
         for key in waiting:
-            message = _stamped(content, home, _message_id(settings, issue, key))
-            refusal = smtp_sender.send(message, readers(settings)[key])
+            message = _with_headers(content, home, _message_id(settings, issue, key))
+            refusal = sender.send(message, readers(settings)[key])
             final = bool(refusal and refusal.final)
             with home.transaction() as session:
                 cause = refusal.cause if refusal else None
@@ -95,15 +97,15 @@ def send_issue(home: Home, *, insist: bool = False) -> tuple[int, list[str]]:
 
 
 def _message_id(settings: EmailSettings, issue: IssueEntry, reader: str) -> str:
-    """The same at every attempt, so that a mail program can drop the repeat that a crash may cause."""
+    """A Message-ID that is the same at every attempt, so mail programs can drop a repeat sent after a crash."""
     digest = hashlib.sha256(f"{issue.published_at.isoformat()} {reader}".encode()).hexdigest()[:20]
     return f"<matchweek.{issue.week}.{digest}@{mailbox(settings.sender).domain}>"
 
 
-def _stamped(content: bytes, home: Home, message_id: str, *, test: bool = False) -> EmailMessage:
-    """A message to send now, whose subject says so if it is a test or comes from a replay."""
+def _with_headers(content: bytes, home: Home, message_id: str, *, test: bool = False) -> EmailMessage:
+    """The stored email with its Date and Message-ID, and "[Test]" or "[Replay]" in the subject where they apply."""
     message = email.message_from_bytes(content, policy=POLICY)
-    # As it was encoded, since folding it anew can move all of it to a second line, where it starts with a space.
+    # Keep the subject's encoded form. Folding it again can move all of it to a second line, adding a leading space.
     subject = dict(message.raw_items())["Subject"].lstrip()
     del message["Subject"]
     message.set_raw("Subject", "[Test] " * test + "[Replay] " * (not home.live) + subject)
@@ -115,14 +117,15 @@ def _stamped(content: bytes, home: Home, message_id: str, *, test: bool = False)
 
 def draft(home: Home) -> EmailMessage:
     """The email as it would be if an issue came out now. Nothing is stored."""
-    from matchweek.report.letter import letter
+    from matchweek.report.message import build_email
 
     with lookup.reading(home) as session:
-        return letter(report_contents.gather(session, home, home.now())[0])
+        contents, _ = report_contents.build_contents(session, home, home.now())
+        return build_email(contents)
 
 
 def write_preview(home: Home, target: Path) -> None:
-    """The draft's HTML part, its text part or the whole message, as the file's name asks."""
+    """Write the draft to a file: its HTML part (.html), its text part (.txt) or the whole message (.eml)."""
     if (suffix := target.suffix.lower()) not in (".html", ".htm", ".txt", ".eml"):
         raise UsageError(f"{target} must end in .html, .txt or .eml")
     message = draft(home)
@@ -131,7 +134,7 @@ def write_preview(home: Home, target: Path) -> None:
 
 
 def sending_settings(home: Home, *, to_readers: bool = True) -> EmailSettings:
-    """The settings for a command that was asked to send. Raises UsageError if it may not."""
+    """The email settings, for a command that sends. Raises UsageError if this home may not send."""
     if home.settings.email is None:
         raise UsageError(f"{home.settings_file} has no [email] section; `matchweek init` writes an example")
     with home.read() as session:
@@ -143,21 +146,24 @@ def sending_settings(home: Home, *, to_readers: bool = True) -> EmailSettings:
 
 
 def send_test(home: Home, addresses: Sequence[str] = ()) -> dict[str, str | None]:
-    """Send the draft, to these addresses or else to the readers, and record nothing. Returns each one's error."""
+    """Send the draft to these addresses, or else to the readers, without recording a delivery.
+
+    Returns the error for each address, or None where the message was accepted.
+    """
     from matchweek.tracker.publish.smtp import SmtpSender
 
     settings = sending_settings(home, to_readers=not addresses)
     content = draft(home).as_bytes()
     errors = {}
-    with SmtpSender(settings) as smtp_sender:
+    with SmtpSender(settings) as sender:
         for address in addresses or readers(settings).values():
-            message = _stamped(content, home, make_msgid("test", mailbox(settings.sender).domain), test=True)
-            refusal = smtp_sender.send(message, address)
+            message = _with_headers(content, home, make_msgid("test", mailbox(settings.sender).domain), test=True)
+            refusal = sender.send(message, address)
             errors[address] = refusal.cause if refusal else None
     return errors
 
 
 def delivery_state(session: Session, home: Home) -> tuple[IssueEntry | None, dict[str, DeliveryRow]]:
-    """The current issue, and the attempts to send it."""
+    """The current issue, and the record of attempts to send it, by reader's address."""
     issue = current_issue(home, issues.entries(session), home.now())
     return issue, deliveries.of_week(session, issue.week) if issue else {}

@@ -1,4 +1,4 @@
-"""The pass's step for the site: keep each week's issue, and render the pages when what they show has changed."""
+"""The step of a pass that stores each week's issue, and renders the site when what it shows has changed."""
 
 import datetime as dt
 import logging
@@ -20,13 +20,16 @@ log = logging.getLogger(__name__)
 
 
 def due_day(home: Home, now: dt.datetime) -> dt.date:
-    """The day on which this week's issue was due, which names it."""
+    """The day on which this week's issue was due. Issues are identified by this day."""
     zone = home.settings.timezone
     return home.settings.report.latest_slot(now, zone).astimezone(zone).date()
 
 
 def current_issue(home: Home, entries: Sequence[IssueEntry], now: dt.datetime) -> IssueEntry | None:
-    """This week's, if it is out. Moving the report to an earlier weekday does not bring a second one."""
+    """This week's issue, or None if it has not been published.
+
+    Any issue published since the latest due time counts, so changing the report's weekday does not bring a second one.
+    """
     slot, week = home.settings.report.latest_slot(now, home.settings.timezone), due_day(home, now)
     return next((entry for entry in entries if entry.week == week or slot <= entry.published_at <= now), None)
 
@@ -38,29 +41,30 @@ def publish_site(home: Home, *, always: bool = False, with_issue: bool = True) -
         entries = issues.entries(session)
         issue_due = with_issue and current_issue(home, entries, now) is None
         digest = report_contents.digest(session, home, now)
-        if not always and not issue_due and folder.holds(home.site, f"{digest} {len(entries)}"):
+        if not always and not issue_due and folder.is_current(home.site, f"{digest} {len(entries)}"):
             return
-        contents, failures = report_contents.gather(session, home, now)
+        contents, failures = report_contents.build_contents(session, home, now)
 
+    # Imported late, so that a pass with nothing to render does not load the template and email libraries.
     from matchweek.report.contents import Issue
-    from matchweek.report.letter import letter
+    from matchweek.report.message import build_email
     from matchweek.report.site import issue_page, site_files
     from matchweek.report.stories import Stories
 
-    # An issue is for good, so one with no league in it waits for a pass that has something to tell.
+    # An issue is never changed once published, so it waits until there is at least one league to show.
     if issue_due and contents.sections:
         stories = Stories(contents)
         issue = Issue(due_day(home, now), now, stories.headline, stories.summary)
-        page, email = issue_page(contents, issue), letter(contents, issue).as_bytes()
+        page, email = issue_page(contents, issue), build_email(contents, issue).as_bytes()
         with home.transaction() as session:
-            issues.add(session, IssueEntry(*issue), page, email)
+            issues.add(session, IssueEntry(**issue._asdict()), page, email)
         log.info("Published the issue of %s", issue.week)
 
     with home.read() as session:
-        archive = [Issue(*entry) for entry in issues.entries(session)]
+        archive = [Issue(**entry._asdict()) for entry in issues.entries(session)]
         files = {issue.page: issues.page(session, issue.week) for issue in archive}
     files |= site_files(contents, [issue for issue in archive if issue.published_at <= now])
-    # Without a digest the next pass renders again, and so goes on reporting the fault.
+    # Without a digest the next pass renders again, so the failure is reported until it is fixed.
     folder.write(home.site, files, None if failures else f"{digest} {len(archive)}")
     log.info("Rendered %s", home.site / "index.html")
     if failures:
@@ -68,7 +72,10 @@ def publish_site(home: Home, *, always: bool = False, with_issue: bool = True) -
 
 
 def publish_now(home: Home) -> None:
-    """A pass without fetching or email, so that a home made by `import` alone gets forecasts too."""
+    """Update the ratings, model, forecasts and season odds, then render the site. Nothing is fetched or emailed.
+
+    This gives forecasts even to a home that was filled by `import` alone.
+    """
     with home.read() as session:
         if not clubs.seasons(session):
             raise MatchweekError("no match is stored, so there is nothing to report")

@@ -1,4 +1,4 @@
-"""Gathering a report from the store, and telling cheaply whether it would differ from the last."""
+"""Reading the report's contents from the database, and hashing its inputs to tell when it needs rendering again."""
 
 import datetime as dt
 import hashlib
@@ -16,7 +16,7 @@ from matchweek.football.records import Source
 from matchweek.predictor.baselines import AVERAGE_ODDS, CLOSING_ODDS
 from matchweek.predictor.scoring import Bin
 from matchweek.ratings.odds import implied_table
-from matchweek.report.contents import Absence, Credit, ReportContents, Score, TrackRecord
+from matchweek.report.contents import Credit, ForecasterScore, MissingLeague, Outcome, ReportContents, TrackRecord
 from matchweek.report.wording import counted, full_date, listed
 from matchweek.sources import football_data_org
 from matchweek.store import clubs, journal, overview, ratings
@@ -39,52 +39,53 @@ CREDITS = {
         "Past matches from the European Soccer Database", "https://www.kaggle.com/hugomathien/soccer"
     ),
 }
+# What the model saw at each level of input, in the track record page's words.
 BACKTEST_INPUTS = {
     "results": "earlier scores only",
     "history": "earlier scores, shots and odds, but not the match’s own odds",
     "market": "the match’s own pre-match odds where there were any",
 }
-# Changes are told from the latest issue that is at least this old, so that they always cover a weekend.
+# Changes are measured from the latest issue that is at least this old, so that they always cover a weekend.
 LOOK_BACK = dt.timedelta(days=4)
 
 
 def _leagues(session: Session, home: Home) -> list[Competition]:
-    """Those with data, and any followed one that the sources have failed to deliver."""
+    """The leagues to report on: those with stored matches, and followed ones whose downloads have brought none."""
     asked = {row.league for row in journal.downloads(session).values()}
     stored = lookup.followed_leagues(session, home)
     return list(dict.fromkeys([*stored, *(league for league in home.followed if league.id in asked)]))
 
 
 def _since(home: Home, now: dt.datetime) -> dt.datetime:
+    """The due time of the issue that this report measures changes from."""
     return home.settings.report.latest_slot(now - LOOK_BACK, home.settings.timezone)
 
 
 def find_favourites(session: Session, home: Home) -> tuple[dict[int, str], list[str]]:
-    """The favourites' names as the settings give them, by club id, and why each of the others matches no club."""
+    """The favourites' names from the settings, by club id, and an error message for each that matches no club."""
     found, unknown = {}, []
     for name in home.settings.report.favourites:
         try:
-            found[
-                lookup.find_club(session, home.catalogue, name, [league.id for league in _leagues(session, home)]).id
-            ] = name
+            club = lookup.find_club(session, home.catalogue, name, [league.id for league in _leagues(session, home)])
+            found[club.id] = name
         except UsageError as error:
             unknown.append(str(error))
     return found, unknown
 
 
-def gather(session: Session, home: Home, now: dt.datetime) -> tuple[ReportContents, list[str]]:
-    """The report, and what went wrong with any league that it has to do without."""
+def build_contents(session: Session, home: Home, now: dt.datetime) -> tuple[ReportContents, list[str]]:
+    """The report's contents, and an error message for each league that a failure kept out of it."""
     zone, since = home.settings.timezone, _since(home, now)
     favourites, unknown = find_favourites(session, home)
     for cause in unknown:
         log.warning("A favourite is left out of the report: %s", cause)
     builder = SectionBuilder(session, home, now, since, favourites)
-    sections, absences, failures = [], [], []
+    sections, missing_leagues, failures = [], [], []
     for league in _leagues(session, home):
         try:
             state = freshness(session, home, league)
             if state.season is None:
-                absences.append(Absence(league, warning(state, zone) or ""))
+                missing_leagues.append(MissingLeague(league, warning(state, zone) or ""))
             else:
                 sections.append(builder.section(state))
         except StorageError:
@@ -93,10 +94,13 @@ def gather(session: Session, home: Home, now: dt.datetime) -> tuple[ReportConten
             if not isinstance(error, MatchweekError):
                 log.exception("%s could not be gathered", league.id)
             # The cause may name files or settings, which a public page should not.
-            absences.append(Absence(league, "It is left out because of a fault, which `matchweek status` explains."))
+            notice = "It is left out because of a fault, which `matchweek status` explains."
+            missing_leagues.append(MissingLeague(league, notice))
             failures.append(f"{league.id}: {error}")
     sections.sort(key=lambda section: not any(club.favourite for club in section.clubs))
-    contents = ReportContents(now.astimezone(zone), zone, home.live, since.astimezone(zone).date(), sections, absences)
+    contents = ReportContents(
+        now.astimezone(zone), zone, home.live, since.astimezone(zone).date(), sections, missing_leagues
+    )
     for club in favourites.keys() - {club.id for club in contents.clubs}:
         log.warning("The favourite %s plays in none of the leagues shown", favourites[club])
     if not contents.invented:
@@ -106,9 +110,10 @@ def gather(session: Session, home: Home, now: dt.datetime) -> tuple[ReportConten
     return contents, failures
 
 
-def _scores(records: Iterable[Mapping[str, Any]]) -> list[Score]:
+def _scores(records: Iterable[Mapping[str, Any]]) -> list[ForecasterScore]:
+    """Each forecaster's overall score, leaving out the rows for single leagues and seasons."""
     overall = (row for row in records if row["league"] is None and row["season"] is None)
-    return [Score(*(row[name] for name in Score._fields)) for row in overall]
+    return [ForecasterScore(**{name: row[name] for name in ForecasterScore._fields}) for row in overall]
 
 
 def _bins(records: Iterable[Mapping[str, Any]]) -> list[Bin]:
@@ -116,12 +121,14 @@ def _bins(records: Iterable[Mapping[str, Any]]) -> list[Bin]:
 
 
 def _live_record(session: Session, home: Home, now: dt.datetime) -> TrackRecord | None:
+    """The track record of forecasts published before kick-off, or None until one has a result."""
     if not (scored := scored_forecasts(session, lookup.stored_leagues(session, home.catalogue), now)):
         return None
     played = [match for match, _ in scored]
+    outcomes = slice(len(Outcome))  # the columns for a home win, a draw and an away win
     odds = {
-        AVERAGE_ODDS: implied_table(match.odds for match in played)[:, :3],
-        CLOSING_ODDS: implied_table(match.closing for match in played)[:, :3],
+        AVERAGE_ODDS: implied_table(match.odds for match in played)[:, outcomes],
+        CLOSING_ODDS: implied_table(match.closing for match in played)[:, outcomes],
     }
     card = live_scorecard(home.catalogue, scored, odds)
     return TrackRecord(
@@ -133,6 +140,7 @@ def _live_record(session: Session, home: Home, now: dt.datetime) -> TrackRecord 
 
 
 def _backtest(home: Home) -> TrackRecord | None:
+    """The track record in the backtest's summary file, or None if the file is missing or unreadable."""
     path = home.path / SUMMARY_FILE
     if not path.exists():
         return None
@@ -152,7 +160,7 @@ def _backtest(home: Home) -> TrackRecord | None:
 def digest(session: Session, home: Home, now: dt.datetime) -> str:
     """Hash of the report's inputs, used to skip rendering. It changes daily."""
     settings = home.settings
-    facts: list[object] = [
+    inputs: list[object] = [
         fingerprint_of("report", "templates", "tracker"),
         settings.model_dump(exclude={"email", "sources", "heartbeat_url"}),
         (home.live, now.astimezone(settings.timezone).date(), _since(home, now)),
@@ -164,9 +172,9 @@ def digest(session: Session, home: Home, now: dt.datetime) -> str:
     for league in lookup.followed_leagues(session, home):
         season = lookup.season_on(session, league, league.day(now)) or 0
         latest = ratings.checkpoint(session, league.country, dt.date.max)
-        facts += [
+        inputs += [
             (league.id, league.day(now), overview.matches_stamp(session, league.id, season, now, horizon)),
             (freshness(session, home, league), sorted(unconfirmed(session, home, league, [season]))),
             latest and hashlib.sha256(latest.state).digest(),  # any change to an old result reaches these ratings
         ]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()

@@ -2,6 +2,8 @@
 
 import csv
 import datetime as dt
+import email
+import email.policy
 import io
 import json
 import re
@@ -15,7 +17,7 @@ from matchweek.football.tables import Band
 from matchweek.predictor.season_odds import Stake
 from matchweek.report import folder, site
 from matchweek.report.contents import Chances
-from matchweek.report.stories import Stories, worth
+from matchweek.report.stories import Stories, key_stakes
 from matchweek.sources import football_data_org, invented
 from matchweek.tracker.publish import league_sections, report_contents
 from tests import world
@@ -54,7 +56,7 @@ def test_the_front_page_has_each_forecast_of_the_week_on_the_readers_clock(publi
 
 def test_matches_are_ranked_by_what_is_at_stake(published):
     contents = published.contents()
-    nothing, relegation, title, noise = contents.coming
+    nothing, relegation, title, noise = contents.week_fixtures
     nothing.stakes = []
     for fixture, band, swing in (
         (relegation, Band.RELEGATION, -0.3),
@@ -63,24 +65,24 @@ def test_matches_are_ranked_by_what_is_at_stake(published):
     ):
         fixture.stakes = [Stake(fixture.match.id, fixture.home.id, band, 0.5, 0.5 + swing / 2, 0.5, 0.5 - swing / 2)]
     stories = Stories(contents)
-    assert stories.big_matches[:2] == [title, relegation] and worth(noise) == []
+    assert stories.big_matches[:2] == [title, relegation] and key_stakes(noise) == []
     assert stories.headline == f"{title.title} could swing the title race"
     assert stories.opening.endswith("their title chance is 65%; if they lose, 35%.")
 
 
 def test_a_disagreement_names_the_side_that_the_model_rates_above_the_bookmakers(published):
     contents = published.contents()
-    for fixture in contents.coming:
-        fixture.alone = fixture.bookmakers = Chances(0.5, 0.3, 0.2)
-    slight, marked = contents.coming[:2]
-    slight.alone, marked.alone = Chances(0.52, 0.29, 0.19), Chances(0.4, 0.3, 0.3)
+    for fixture in contents.week_fixtures:
+        fixture.without_odds = fixture.bookmakers = Chances(0.5, 0.3, 0.2)
+    slight, marked = contents.week_fixtures[:2]
+    slight.without_odds, marked.without_odds = Chances(0.52, 0.29, 0.19), Chances(0.4, 0.3, 0.3)
     assert Stories(contents).disagreements == [(marked, marked.away, 30, 20)]
 
 
 def test_an_upset_is_a_win_for_an_outsider_by_our_forecast_or_else_by_the_odds(published):
     contents = published.contents()
-    ours, theirs, expected, drawn = contents.news
-    for fixture in contents.news:
+    ours, theirs, expected, drawn = contents.new_results
+    for fixture in contents.new_results:
         fixture.match = fixture.match._replace(home_goals=0, away_goals=int(fixture is not drawn))
         fixture.forecast = fixture.forecast._replace(p_home=0.7, p_draw=0.1, p_away=0.2)
     theirs.forecast, theirs.bookmakers = None, Chances(0.8, 0.1, 0.1)
@@ -89,17 +91,17 @@ def test_an_upset_is_a_win_for_an_outsider_by_our_forecast_or_else_by_the_odds(p
 
 
 def test_last_weeks_results_stand_beside_the_forecasts_made_before_them(published):
-    said = dict(published.sql("SELECT p_home, made_at FROM forecast WHERE best"))
+    made_at = dict(published.sql("SELECT p_home, made_at FROM forecast WHERE best"))
     results = exported(published, "results")
     assert sorted((row["home_goals"], row["away_goals"]) for row in results) == sorted(
-        g[3:] for g in SEASONS[2024][24:28]
+        (game.home_goals, game.away_goals) for game in SEASONS[2024][24:28]
     )
-    assert all(said[row["p_home"]].startswith("2024-09-27") for row in results)
-    called = sum(
-        max(chances := [row["p_home"], row["p_draw"], row["p_away"]])
-        == chances[1 - (row["home_goals"] > row["away_goals"]) + (row["home_goals"] < row["away_goals"])]
-        for row in results
-    )
+    assert all(made_at[row["p_home"]].startswith("2024-09-27") for row in results)
+    called = 0
+    for row in results:
+        margin = row["home_goals"] - row["away_goals"]
+        happened = "p_home" if margin > 0 else "p_draw" if margin == 0 else "p_away"
+        called += row[happened] == max(row["p_home"], row["p_draw"], row["p_away"])
     assert f"came up in {called} of 4 matches" in published.text()
 
 
@@ -120,6 +122,16 @@ def test_the_downloads_agree_with_the_commands_and_hold_no_prices(published):
     for row in exported(published, "forecasts"):
         assert (row["bookmakers_home"], row["bookmakers_draw"], row["bookmakers_away"]) == (0.46, 0.28, 0.26)
         assert not {2.1, 3.4, 3.6} & set(row.values())
+
+
+def test_each_column_of_the_downloaded_table_and_races_holds_what_its_heading_says(published):
+    counts = ("position", "played", "won", "drawn", "lost", "goals_for", "goals_against", "points")
+    for name, command, columns in (("tables", "table", counts), ("races", "race", ("week", "p_title", "p_relegation"))):
+        downloaded, printed = (
+            sorted([" ".join(row["club"].split()), *(row[column] for column in columns)] for row in rows)
+            for rows in (exported(published, name), published.rows(command))
+        )
+        assert downloaded and downloaded == printed
 
 
 def test_a_favourite_comes_first_and_an_unknown_one_is_only_a_warning(published, publisher):
@@ -179,7 +191,7 @@ def test_a_pass_renders_only_when_something_shown_has_changed(publisher):
     publisher.move_to(FRIDAY, "21:00")
     assert not renders()
     (publisher.site / "record.html").unlink()
-    assert renders() and (publisher.site / "record.html").exists()
+    assert renders() and "How good are the forecasts?" in publisher.text("record.html")
     publisher.move_to(FRIDAY + DAY, "09:00")
     assert renders() and "Updated Saturday 5 October 2024" in publisher.text()
     publisher.move_to(FRIDAY + DAY, "14:30")
@@ -257,10 +269,10 @@ def test_a_failed_source_gets_a_banner_and_is_never_called_a_break(publisher):
 def test_one_league_failing_leaves_the_others(publisher, monkeypatch):
     publisher.load(world.results_csv(world.season(2024, world.CLUBS[:6]), "SP1", FRIDAY))
     publisher.configure(leagues=("spain-1", "england-1", "italy-1"))
-    gather = league_sections.SectionBuilder.section
+    build_section = league_sections.SectionBuilder.section
 
     def failing(self, state):
-        return gather(self, state) if state.league.id != "spain-1" else 1 / 0
+        return build_section(self, state) if state.league.id != "spain-1" else 1 / 0
 
     monkeypatch.setattr(league_sections.SectionBuilder, "section", failing)
     for _ in range(2):
@@ -338,4 +350,7 @@ def test_a_demo_in_summer_is_full_says_that_it_is_invented_and_sends_nothing(tmp
     assert "football-data" not in program.text() and "Elo softmax" in program.text("record.html")
     assert program.sql("SELECT * FROM delivery") == [] and "demo" in program("report", "--test", status=2).err
     program("report", "--preview", tmp_path / "mail.eml")
-    assert (tmp_path / "mail.eml").read_bytes().count(b"invented") >= 3
+    message = email.message_from_bytes((tmp_path / "mail.eml").read_bytes(), policy=email.policy.default)
+    assert message["Subject"].strip().startswith("Matchweek demo (invented leagues)")
+    for kind in ("plain", "html"):
+        assert "These leagues, clubs, results and odds are invented." in message.get_body([kind]).get_content()

@@ -1,4 +1,4 @@
-"""The UIDs of matches in the calendars, which are the same in every home."""
+"""The UIDs of calendar events. They do not depend on database ids, so rebuilding a home does not duplicate events."""
 
 import uuid
 from collections import Counter
@@ -12,11 +12,12 @@ from matchweek.football.records import Match
 from matchweek.store import clubs, issues
 
 
-def event_ids(session: Session, catalogue: Catalogue, league: Competition, matches: Sequence[Match]) -> list[str]:
-    """A UID for each of a league's matches, from its season, its clubs and which of their meetings it is.
+def event_uids(session: Session, catalogue: Catalogue, league: Competition, matches: Sequence[Match]) -> list[str]:
+    """A UID for each match, made from its league, its season, its clubs and which of their meetings it is.
 
-    `matches` has whole seasons, with each pairing's meetings in order.
+    `matches` must hold whole seasons, with each pairing's meetings in order.
     """
+    # Subscribers already hold these events under a UID made from the match id, so those keep it.
     numbered = issues.numbered_events(session)
     keys = {season: _club_keys(session, catalogue, league, season) for season in {match.season for match in matches}}
     meetings: Counter[tuple[int, int, int]] = Counter()
@@ -30,9 +31,10 @@ def event_ids(session: Session, catalogue: Catalogue, league: Competition, match
 
 
 def _club_keys(session: Session, catalogue: Catalogue, league: Competition, season: int) -> dict[int | None, str]:
-    """Each club's name key in the season before, or else in this one, by id.
+    """The name key that stands for each club in a UID, by club id.
 
-    That name outlasts a source's new spelling in mid-season, and a name that the user has chosen is not in it.
+    It comes from a source's spelling in the previous season if there is one, and otherwise in this one. So it changes
+    neither when a source respells a club in mid-season nor when the user renames it.
     """
     ids = {each.key: each.club for each in clubs.spellings(session, league.country)}
     rosters = clubs.rosters(session, catalogue.leagues_of(league.country)).values()
