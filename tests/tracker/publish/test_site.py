@@ -23,6 +23,7 @@ from matchweek.tracker.publish import league_sections, report_contents
 from tests import world
 from tests.published import CLUBS, FORMULA, FRIDAY, PATH, SCRIPT, SEASONS, WEEK, Page, Publisher, crawl
 from tests.server import answer
+from tests.shipped import REGULATIONS
 
 ATOM = {"": "http://www.w3.org/2005/Atom"}
 DAY = dt.timedelta(days=1)
@@ -330,10 +331,10 @@ def test_the_track_record_keeps_live_forecasts_backtests_and_replays_apart(publi
 
 @pytest.mark.parametrize("day", [dt.date(2027, 1, 1) + number * DAY for number in range(0, 365, 45)])
 def test_the_demo_finds_a_day_with_matches_behind_it_and_ahead(day):
-    while not invented.in_full_swing(day):
+    while not invented.in_full_swing(REGULATIONS, day):
         day -= WEEK
-    files = [invented.InventedSite(day.year - 1, each)("fixtures.csv") for each in (day - WEEK, day, day + WEEK)]
-    counts = [len(re.findall(rb"X[NV]1,", file)) for file in files]
+    sites = [invented.InventedSite(REGULATIONS, day.year - 1, each) for each in (day - WEEK, day, day + WEEK)]
+    counts = [len(re.findall(rb"X[NV]1,", serve("fixtures.csv"))) for serve in sites]
     assert counts[0] > counts[1] > counts[2]
 
 
