@@ -1,4 +1,8 @@
-"""Which names in one league season are the same club, from the strongest evidence to the weakest."""
+"""Decides which names in one league season are the same club, trying the strongest evidence first.
+
+A side is a group of names taken to be one club (`sides.py`). Every name starts as a side of its own, and sides are
+merged until no evidence is left. The result is the season's roster.
+"""
 
 import math
 from collections import defaultdict
@@ -13,10 +17,10 @@ from matchweek.football.register import Register, Role, Roster, RosterEntry
 from matchweek.football.removals import ListedClubs, with_removals
 from matchweek.football.revising import names_in, revise
 from matchweek.football.rules import Regulations, Rules
-from matchweek.football.sides import Side, Sides, weight
+from matchweek.football.sides import Side, Sides, listing_order
 
 # After this many rounds two different clubs have nearly always played on one day or shared a host.
-SETTLED_ROUNDS = 4
+ENOUGH_ROUNDS = 4
 # The tier below can begin its play-offs before this one's last rounds, as Ireland's does with 90% of the table played.
 NEARLY_OVER = 0.75
 
@@ -32,7 +36,7 @@ def link_season(
     regulations: Regulations,
     listed_clubs: ListedClubs = MappingProxyType({}),
 ) -> Roster:
-    """The clubs of a league season. `register` knows the earlier seasons, and `last_season` has each tier's roster."""
+    """Return a league season's roster. `register` has the earlier seasons, and `last_season` each tier's roster."""
     linker = _Linker(
         league, season, _joined_by_spelling(claims, regulations.rules(league, season)), register, regulations
     )
@@ -41,12 +45,12 @@ def link_season(
 
 
 def _joined_by_spelling(claims: SeasonClaims, rules: Rules) -> dict[Listing, Sequence[Claim]]:
-    """One listing for each way in which a source's downloads and imports spell the clubs.
+    """Return the claims with each source's downloads and imports joined, where they spell the clubs alike.
 
-    Linking takes a listing for one consistent list, which a season imported round by round is only as a whole. A
-    source's listings are numbered from 0: the one with its downloads first, and then by size and by recency.
+    Linking counts the clubs and matches in a listing, so a season that was imported round by round must reach it as
+    one list. A source's listings are numbered from 0: the one with its downloads first, then by size, then by recency.
     """
-    groups: dict[Listing, list[_Spelt]] = defaultdict(list)
+    groups: dict[Listing, list[_SpellingGroup]] = defaultdict(list)
     for recency, (listing, listed) in enumerate(claims.items()):
         if listing.source is Source.USER:
             continue
@@ -57,7 +61,7 @@ def _joined_by_spelling(claims: SeasonClaims, rules: Rules) -> dict[Listing, Seq
             of_source.remove(older)
             listed = revise(older.claims, listed, rules, whole=False).claims
             downloaded |= older.downloaded
-        of_source.append(_Spelt(downloaded, len(listed), recency, names_in(listed), listed))
+        of_source.append(_SpellingGroup(downloaded, len(listed), recency, names_in(listed), listed))
     return {
         listing._replace(batch=number): each.claims
         for listing, of_source in groups.items()
@@ -65,8 +69,8 @@ def _joined_by_spelling(claims: SeasonClaims, rules: Rules) -> dict[Listing, Seq
     }
 
 
-class _Spelt(NamedTuple):
-    """Claims that spell the clubs in one way. The greatest counts most."""
+class _SpellingGroup(NamedTuple):
+    """Claims of one source that spell the clubs in one way. The fields are in the order in which groups are ranked."""
 
     downloaded: bool
     size: int
@@ -76,6 +80,8 @@ class _Spelt(NamedTuple):
 
 
 class _Linker:
+    """Merges the sides of one league season."""
+
     def __init__(
         self,
         league: str,
@@ -98,36 +104,42 @@ class _Linker:
                 self.last_table_day[listing] = days[full - 1].toordinal()
 
     def link(self) -> None:
+        """Merge sides until no kind of evidence finds another pair."""
         sides = self.sides
-        self._join(self._known(), lambda first, second: not sides.distinct(first, second))
+        self._join(self._by_register(), lambda first, second: not sides.known_to_differ(first, second))
         while (
-            self._join(sides.by_shared_results(), sides.complement)
-            or self._join(sides.by_shared_fixtures(), sides.complement)
-            or self._join(self._by_name(same_words), sides.fit)
+            self._join(sides.by_shared_results(), sides.compatible_within_listings)
+            or self._join(sides.by_shared_fixtures(), sides.compatible_within_listings)
+            or self._join(self._by_name(same_words), sides.compatible)
             # These two are weaker, so each link is first given the chance to lead to better evidence.
-            or self._join(self._by_name(alike), sides.fit, most=1)
-            or self._join(self._by_elimination(), sides.fit, most=1)
+            or self._join(self._by_name(alike), sides.compatible, most=1)
+            or self._join(self._by_elimination(), sides.compatible, most=1)
         ):
             pass
 
     def roster(self, last_season: Sequence[Roster]) -> Roster:
-        held = self._unsure()
-        members = [side for side in self._contenders() if side not in held]
-        missing = self._expected(last_season, members)
+        """Return the sides as a roster. A new name is matched to a club of `last_season` that has gone missing."""
+        held = self._sides_to_hold()
+        members = [side for side in self._possible_members() if side not in held]
+        missing = self._missing_clubs(last_season, members)
         before = [len(roster.having(Role.MEMBER)) for roster in last_season if roster.league == self.league]
-        complete = self._settled() or len(members) >= min([self.rules.clubs, *before])
+        complete = self._enough_rounds() or len(members) >= min([self.rules.clubs, *before])
         likely = {
             side: [old for old in missing if self._could_be(side, old)] for side in members if not self._seen(side)
         }
         formerly = {}
-        for side, olds in likely.items():
-            if complete and len(olds) == 1 and sum(olds[0] in others for others in likely.values()) == 1:
-                formerly[side] = olds[0].spellings[0]
-            elif olds and not complete:
-                held[side] = [old.spellings[0] for old in olds]
+        for side, former_clubs in likely.items():
+            if (
+                complete
+                and len(former_clubs) == 1
+                and sum(former_clubs[0] in others for others in likely.values()) == 1
+            ):
+                formerly[side] = former_clubs[0].spellings[0]
+            elif former_clubs and not complete:
+                held[side] = [old.spellings[0] for old in former_clubs]
 
         def entry(side: Side) -> RosterEntry:
-            role = Role.HELD if side in held else Role.GUEST if self._guest(side) else Role.MEMBER
+            role = Role.HELD if side in held else Role.GUEST if self._is_guest(side) else Role.MEMBER
             trust = min(map(_naming_rank, side.appearances))[0]
             return RosterEntry(role, _spellings(side), trust, formerly.get(side), (*held.get(side, ()),))
 
@@ -135,6 +147,7 @@ class _Linker:
         return Roster(self.league, self.season, tuple(sorted(entries, key=lambda each: each.role is not Role.MEMBER)))
 
     def _join(self, pairs: Pairs, allowed: Callable[[Side, Side], bool], most: int | None = None) -> bool:
+        """Merge the allowed pairs, up to `most` of them, and return whether any was merged."""
         absorbed: dict[Side, Side] = {}
         for first, second in list(pairs):
             while first in absorbed:
@@ -146,15 +159,16 @@ class _Linker:
                 absorbed[second] = first
         return bool(absorbed)
 
-    def _known(self) -> Iterator[tuple[Side, Side]]:
+    def _by_register(self) -> Iterator[tuple[Side, Side]]:
+        """Yield the pairs that earlier seasons, the aliases or the user say are one club."""
         first: dict[str, Side] = {}
         for side in self.sides.all():
             yield first.setdefault(self.register.club(side.keys[0]), side), side
 
     def _by_name(self, similar: Callable[[str, str], bool]) -> Pairs:
-        """Pairs with similar names and no third side that would do as well."""
+        """Return the pairs with similar names, where at least one of the two has no other such partner."""
         # Early on, one listing's Reggiana and Reggina have not yet shown that they are two.
-        trust_one_listing = self._surplus() > 0 or self._settled()
+        trust_one_listing = self._extra_sides() > 0 or self._enough_rounds()
         pairs = [
             (first, second)
             for first, second in combinations(self.sides.all(), 2)
@@ -162,44 +176,50 @@ class _Linker:
             and (trust_one_listing or not first.appearances.keys() & second.appearances.keys())
             and not self.register.apart(first.keys[0], second.keys[0])
             and any(similar(ours, theirs) for ours in first.keys for theirs in second.keys)
-            and self.sides.fit(first, second)
+            and self.sides.compatible(first, second)
         ]
         return [pair for pair in pairs if any(sum(side in other for other in pairs) == 1 for side in pair)]
 
     def _by_elimination(self) -> Iterator[tuple[Side, Side]]:
-        """With more sides than the league has clubs, one that can be only one other is that other."""
-        doubts = self._doubts() if self._surplus() > 0 else {}
-        for side, rivals in doubts.items():
-            if len(rivals) == 1 and not any(rivals[0] in doubts[other] for other in doubts if other is not side):
-                yield rivals[0], side
+        """Yield each side that has exactly one candidate to merge with, when there are more sides than clubs."""
+        candidates = self._merge_candidates() if self._extra_sides() > 0 else {}
+        for side, others in candidates.items():
+            if len(others) == 1 and not any(
+                others[0] in candidates[other] for other in candidates if other is not side
+            ):
+                yield others[0], side
 
-    def _doubts(self) -> dict[Side, list[Side]]:
-        """Each side that could be a better attested one, least attested first."""
-        contenders = sorted(self._contenders(), key=self._attestation)
-        doubts = {
-            side: [rival for rival in contenders[place + 1 :] if self.sides.fit(side, rival)]
-            for place, side in enumerate(contenders)
+    def _merge_candidates(self) -> dict[Side, list[Side]]:
+        """Return, for each side, the more reliable sides that it could be merged with. The least reliable is first."""
+        sides = sorted(self._possible_members(), key=self._reliability)
+        candidates = {
+            side: [other_side for other_side in sides[place + 1 :] if self.sides.compatible(side, other_side)]
+            for place, side in enumerate(sides)
         }
-        return {side: rivals for side, rivals in doubts.items() if rivals}
+        return {side: others for side, others in candidates.items() if others}
 
-    def _unsure(self) -> dict[Side, list[str]]:
-        """The sides that would double a club, each with the clubs it might be."""
-        surplus = self._surplus()
-        if surplus <= 0:
+    def _sides_to_hold(self) -> dict[Side, list[str]]:
+        """Return the sides that may be a second name for a club, each with the clubs that it might be."""
+        extra = self._extra_sides()
+        if extra <= 0:
             return {}
-        doubts = self._doubts()
-        held = list(doubts)[:surplus]
+        candidates = self._merge_candidates()
+        held = list(candidates)[:extra]
         best = self.sides.listings[0]
-        if self._settled() and sum(best in side.appearances for side in self._contenders()) >= self.rules.clubs:
-            held += [side for side in self._contenders() if best not in side.appearances]
-        return {side: [_spellings(rival)[0] for rival in doubts.get(side, ())] for side in held}
+        if (
+            self._enough_rounds()
+            and sum(best in side.appearances for side in self._possible_members()) >= self.rules.clubs
+        ):
+            held += [side for side in self._possible_members() if best not in side.appearances]
+        return {side: [_spellings(other_side)[0] for other_side in candidates.get(side, ())] for side in held}
 
-    def _attestation(self, side: Side) -> tuple[int, bool, int, bool, int]:
-        trust, rolling, number = weight(side.best_listing)
+    def _reliability(self, side: Side) -> tuple[int, bool, int, bool, int]:
+        """Return a sort key that is higher for a side from a more trusted listing, known before, with more matches."""
+        trust, rolling, number = listing_order(side.best_listing)
         return -trust, not rolling, -number, self._seen(side), len(side.appearances[side.best_listing])
 
-    def _expected(self, last_season: Sequence[Roster], members: Sequence[Side]) -> list[RosterEntry]:
-        """Clubs that last season's tables could have sent to this league, and that are not in it."""
+    def _missing_clubs(self, last_season: Sequence[Roster], members: Sequence[Side]) -> list[RosterEntry]:
+        """Return the clubs that last season's tables could have sent to this league, and that are not in it."""
         present = {self.register.club(key) for side in members for key in side.keys}
         expected, catalogue = [], self.regulations.catalogue
         for roster in last_season:
@@ -220,25 +240,26 @@ class _Linker:
     def _seen(self, side: Side) -> bool:
         return any(map(self.register.seen, side.keys))
 
-    def _guest(self, side: Side) -> bool:
+    def _is_guest(self, side: Side) -> bool:
         """Whether a side is from another tier, here only for play-offs."""
         end = max(self.last_table_day.values(), default=math.inf)
         return self.visitors.issuperset(side.keys) or all(
             each.playoff or each.day > end for each in side.all_appearances()
         )
 
-    def _contenders(self) -> list[Side]:
-        return [side for side in self.sides.all() if not self._guest(side)]
+    def _possible_members(self) -> list[Side]:
+        return [side for side in self.sides.all() if not self._is_guest(side)]
 
-    def _surplus(self) -> int:
-        return len(self._contenders()) - self.rules.clubs
+    def _extra_sides(self) -> int:
+        return len(self._possible_members()) - self.rules.clubs
 
-    def _settled(self) -> bool:
-        return any(len(side.appearances.get(self.sides.listings[0], ())) >= SETTLED_ROUNDS for side in self.sides.all())
+    def _enough_rounds(self) -> bool:
+        """Whether the most trusted listing has enough rounds to tell different clubs apart."""
+        return any(len(side.appearances.get(self.sides.listings[0], ())) >= ENOUGH_ROUNDS for side in self.sides.all())
 
 
 def _between_late_names(by_date: Sequence[Claim], early: int) -> list[Claim]:
-    """The matches between two names of which neither appears in the season's first `early` matches."""
+    """Return the matches between two names of which neither appears in the season's first `early` matches."""
     regulars = names_in(by_date[:early])
     return [
         claim
@@ -248,17 +269,21 @@ def _between_late_names(by_date: Sequence[Claim], early: int) -> list[Claim]:
 
 
 def _naming_rank(listing: Listing) -> tuple[int, bool, int]:
-    """football-data.co.uk names the clubs, so that adding a token for a more trusted source renames none."""
-    return (0, listing.rolling, listing.batch) if listing.source is Source.FOOTBALL_DATA_UK else weight(listing)
+    """Return a sort key that is lowest for the listing whose spelling is shown.
+
+    football-data.co.uk comes first, so that turning on a more trusted source renames no club.
+    """
+    return (0, listing.rolling, listing.batch) if listing.source is Source.FOOTBALL_DATA_UK else listing_order(listing)
 
 
 def _spellings(side: Side) -> tuple[str, ...]:
+    """Return a side's spellings, with the one to show first."""
     ranked = sorted(side.spellings.items(), key=lambda item: (_naming_rank(item[0][0]), -item[1], item[0][1]))
     return tuple(dict.fromkeys(name for (_, name), _ in ranked))
 
 
 def _points(side: Side) -> tuple[int, int]:
-    """Points and goal difference: near enough to the table to tell who may have changed tier."""
+    """Return rough points and goal difference, which are enough to tell who may have changed tier."""
     margins = [
         home - away if appearance.at_home else away - home
         for appearance in side.appearances[side.best_listing]

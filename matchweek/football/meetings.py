@@ -32,7 +32,7 @@ class SourcedClaim(NamedTuple):
     age: int  # 0 for the season's latest listing, 1 for the one before
 
     def hosted_by(self, club: int) -> "SourcedClaim":
-        """This claim, with home and away exchanged unless `club` is at home."""
+        """Return this claim, with home and away exchanged unless `club` is at home."""
         if club == self.home:
             return self
         return self._replace(claim=self.claim.switched(), home=self.away, away=self.home)
@@ -67,7 +67,7 @@ def _lists_every_match(days: Sequence[dt.date], imported: Listing, claims: Seaso
 def sort_into_meetings(
     claims: SeasonClaims, clubs: Mapping[str, int], coverage: Coverage, rules: Rules
 ) -> tuple[list[Meeting], list[SourcedClaim]]:
-    """The season's meetings, and the claims left out because their listing also has the match the other way round."""
+    """Return the season's meetings, and the claims left out because their listing has the match both ways round."""
     ages = {listing: age for age, listing in enumerate(reversed(list(claims)))}
     pairs: dict[tuple[int, int], list[list[SourcedClaim]]] = defaultdict(list)  # a list for each listing
     # Whole-season lists lay the meetings out; fixture lists and corrections then find their place among them.
@@ -79,20 +79,22 @@ def sort_into_meetings(
                 of_listing[(home, away) if home < away else (away, home)].append(
                     SourcedClaim(listing, claim, home, away, age)
                 )
-        for pair, said in of_listing.items():
-            pairs[pair].append(said)
+        for pair, rows in of_listing.items():
+            pairs[pair].append(rows)
 
     meetings: list[Meeting] = []
     doubled: list[SourcedClaim] = []
     for listed in pairs.values():
         of_pair: list[Meeting] = []
-        for said in listed:
-            source = said[0].listing.source
-            if twice := _listed_both_ways(said):
-                said = [each for each in said if each not in twice]
-                doubled += [each for each in twice if not _is_mended(each, listed)]
+        for rows in listed:
+            source = rows[0].listing.source
+            if twice := _listed_both_ways(rows):
+                rows = [each for each in rows if each not in twice]
+                doubled += [each for each in twice if not _is_superseded(each, listed)]
             unplaced = (
-                (each for each in _place(said, of_pair, rules) if not _is_mended(each, listed)) if of_pair else said
+                (each for each in _add_to_meetings(rows, of_pair, rules) if not _is_superseded(each, listed))
+                if of_pair
+                else rows
             )
             of_pair += [[each] for each in unplaced]
             if source in PROVISIONAL:
@@ -102,70 +104,70 @@ def sort_into_meetings(
     return meetings, doubled
 
 
-def _listed_both_ways(said: Sequence[SourcedClaim]) -> list[SourcedClaim]:
-    """The claims that repeat another of their listing, on its day, with home and away exchanged."""
+def _listed_both_ways(rows: Sequence[SourcedClaim]) -> list[SourcedClaim]:
+    """Return the claims that repeat another of their listing, on its day, with home and away exchanged."""
     repeats = []
-    for first, second in combinations(said, 2):
+    for first, second in combinations(rows, 2):
         if first.claim.date != second.claim.date or first.home == second.home:
             continue
         one, other = first.claim, second.claim
         # Two unlike scores are two matches, one of them misdated, unless the pair has its return as well.
-        if one.has_result and other.has_result and set(one.goals) != set(other.goals) and len(said) == 2:
+        if one.has_result and other.has_result and set(one.goals) != set(other.goals) and len(rows) == 2:
             continue
         # The one that stands has a result, and then leaves the other ground for the return.
-        hosts = [each.home for each in said]
+        hosts = [each.home for each in rows]
         repeats.append(min(second, first, key=lambda each: (each.claim.has_result, -hosts.count(each.home))))
     return repeats
 
 
-def _is_mended(spare: SourcedClaim, listed: Sequence[Sequence[SourcedClaim]]) -> bool:
+def _is_superseded(spare: SourcedClaim, listed: Sequence[Sequence[SourcedClaim]]) -> bool:
     """Whether a claim that joins no meeting is a second row for a match that its source has since listed once."""
     return len(listed) > 1 and any(
-        later.age < spare.age and abs((later.claim.date - spare.claim.date).days) <= _window(later, spare)
-        for said in listed
-        if said[0].listing.rank == spare.listing.rank
-        for later in said
+        later.age < spare.age and abs((later.claim.date - spare.claim.date).days) <= _redating_limit(later, spare)
+        for rows in listed
+        if rows[0].listing.rank == spare.listing.rank
+        for later in rows
     )
 
 
-def _window(first: SourcedClaim, second: SourcedClaim) -> int:
+def _redating_limit(first: SourcedClaim, second: SourcedClaim) -> int:
     return REDATING_DAYS if first.home == second.home else 0
 
 
-def _place(said: Sequence[SourcedClaim], meetings: list[Meeting], rules: Rules) -> Sequence[SourcedClaim]:
+def _add_to_meetings(rows: Sequence[SourcedClaim], meetings: list[Meeting], rules: Rules) -> Sequence[SourcedClaim]:
     """Add one listing's claims to the meetings that they are about, nearest first, and return the rest."""
-    waiting, free = dict(enumerate(said)), dict(enumerate(meetings))
-    offers = [
+    waiting, free = dict(enumerate(rows)), dict(enumerate(meetings))
+    candidates = [
         (distance, each.home != meeting[0].home, number, place)
         for number, each in waiting.items()
         for place, meeting in free.items()
         if (distance := _distance(each, meeting, rules)) is not None
     ]
-    for _, _, number, place in sorted(offers):
+    for _, _, number, place in sorted(candidates):
         if number in waiting and place in free:
             free.pop(place).append(waiting.pop(number))
     return list(waiting.values())
 
 
-def _distance(said: SourcedClaim, meeting: Meeting, rules: Rules) -> int | None:
-    """How many days a claim is from a meeting, or None if it cannot be about it."""
+def _distance(sourced: SourcedClaim, meeting: Meeting, rules: Rules) -> int | None:
+    """Return how many days a claim is from a meeting, or None if it cannot be about it."""
     known = next((each for each in meeting if each.claim.has_result), meeting[0])
-    days_late = (known.claim.date - said.claim.date).days
-    provisional = said.listing.source in PROVISIONAL or known.listing.source in PROVISIONAL
-    if said.home != known.home:
+    days_late = (known.claim.date - sourced.claim.date).days
+    provisional = sourced.listing.source in PROVISIONAL or known.listing.source in PROVISIONAL
+    if sourced.home != known.home:
         # A schedule may give a whole round one date.
-        loosely_dated = provisional and not said.claim.playoff and not known.claim.playoff
+        loosely_dated = provisional and not sourced.claim.playoff and not known.claim.playoff
         return abs(days_late) if abs(days_late) <= (ROUND_DAYS if loosely_dated else SAME_MATCH_DAYS) else None
     if abs(days_late) <= ROUND_DAYS:
         return abs(days_late)
-    if said.listing.source is not Source.USER:
-        if said.claim.playoff != known.claim.playoff:
+    if sourced.listing.source is not Source.USER:
+        if sourced.claim.playoff != known.claim.playoff:
             return None
         # A fixture list, or an import where pairings recur, need not have the match that was played earlier.
-        if said.listing.rolling and known.claim.has_result and days_late < 0:
+        if sourced.listing.rolling and known.claim.has_result and days_late < 0:
             return None
-        imported = said.listing.batch or known.listing.batch
-        earlier = said if days_late > 0 else known
+        imported = sourced.listing.batch or known.listing.batch
+        earlier = sourced if days_late > 0 else known
         if imported and not provisional and rules.most_home_meetings > 1 and earlier.claim.has_result:
             return abs(days_late) if abs(days_late) <= REDATING_DAYS else None
     return days_late if days_late > 0 else -days_late * EARLY_PENALTY
@@ -173,43 +175,43 @@ def _distance(said: SourcedClaim, meeting: Meeting, rules: Rules) -> int | None:
 
 def _drop_unconfirmed(meeting: Meeting, coverage: Coverage) -> None:
     """Forget a provisional result that a better source lacks although it has later ones."""
-    if any(said.claim.has_result and said.listing.source not in PROVISIONAL for said in meeting):
+    if any(sourced.claim.has_result and sourced.listing.source not in PROVISIONAL for sourced in meeting):
         return
-    for place, said in enumerate(meeting):
-        claim = said.claim
+    for place, sourced in enumerate(meeting):
+        claim = sourced.claim
         if claim.status is Status.PLAYED and not claim.playoff and coverage.has_passed(claim.date):
-            meeting[place] = said._replace(claim=Claim(claim.date, claim.home, claim.away, Status.POSTPONED))
+            meeting[place] = sourced._replace(claim=Claim(claim.date, claim.home, claim.away, Status.POSTPONED))
 
 
 def _with_grounds_agreed(meetings: Sequence[Meeting], rules: Rules) -> list[Meeting]:
-    """One pair's meetings, each in order of trust and at the ground that its best source gives."""
+    """Return one pair's meetings, each in order of trust and at the ground that its best source gives."""
     hosts = []
     for meeting in meetings:
-        meeting.sort(key=lambda said: (said.listing.rank, said.age))
-        best = min(meeting, key=lambda said: (said.listing.source is Source.USER, not said.claim.has_result))
+        meeting.sort(key=lambda sourced: (sourced.listing.rank, sourced.age))
+        best = min(meeting, key=lambda sourced: (sourced.listing.source is Source.USER, not sourced.claim.has_result))
         hosts.append(best.home)
     if rules.legs == len(meetings) == 2 and hosts[0] == hosts[1]:
         # A schedule that has the wrong ground for one meeting has it wrong for the return too.
         for place, (meeting, other) in enumerate((meetings, meetings[::-1])):
-            overruled = {said.listing for said in other if said.home != meeting[0].home}
-            if all(said.listing in overruled and not said.claim.has_result for said in meeting):
+            overruled = {sourced.listing for sourced in other if sourced.home != meeting[0].home}
+            if all(sourced.listing in overruled and not sourced.claim.has_result for sourced in meeting):
                 hosts[place] = meeting[0].away
-    return [[said.hosted_by(host) for said in meeting] for meeting, host in zip(meetings, hosts, strict=True)]
+    return [[sourced.hosted_by(host) for sourced in meeting] for meeting, host in zip(meetings, hosts, strict=True)]
 
 
 def latest_of_each_source(meeting: Meeting) -> Meeting:
-    """A meeting with one claim for each source's downloads and imports together."""
+    """Return a meeting with one claim for each source's downloads and imports together."""
     latest = []
-    for _, of_source in groupby(meeting, lambda said: said.listing.rank):
-        said, *earlier = of_source
+    for _, of_source in groupby(meeting, lambda sourced: sourced.listing.rank):
+        sourced, *earlier = of_source
         for older in earlier:
-            said = said._replace(claim=_restated(older.claim, said.claim))
-        latest.append(said)
+            sourced = sourced._replace(claim=_restated(older.claim, sourced.claim))
+        latest.append(sourced)
     return latest
 
 
 def _restated(old: Claim, new: Claim) -> Claim:
-    """What a source says after restating a match: the new claim, with the old one's facts wherever it is silent."""
+    """Return a source's new claim about a match, with its old claim's facts wherever the new one is silent."""
     if old.has_result and not new.has_result:
         old, new = new, old
     if not old.has_result and abs((new.date - old.date).days) > ROUND_DAYS:  # that date was given up, with its odds

@@ -19,29 +19,31 @@ CLOSE_SPELLING = 82
 
 @lru_cache(maxsize=8192)
 def name_key(name: str) -> str:
-    """A name without case, accents or punctuation: the key under which a spelling is known."""
+    """Return a name without case, accents or punctuation: the key under which a spelling is looked up."""
     letters = unicodedata.normalize("NFKD", name.casefold()).translate(_PLAIN_LETTERS)
     unaccented = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return " ".join(re.findall(r"[^\W_]+", unaccented)) or name.strip()
 
 
 def without_suffix(key: str) -> str:
-    """A name key less a closing FC. A leading one stays: AFC Wimbledon is not Wimbledon."""
+    """Return a name key without a closing FC. A leading one stays: AFC Wimbledon is not Wimbledon."""
     return re.sub(r" (fc|afc|cf)$", "", key)
 
 
 @lru_cache(maxsize=8192)
 def _words(key: str) -> list[str]:
-    """The words that tell clubs apart: no legal form, and no founding year."""
+    """Return the words that tell clubs apart: no legal form, and no founding year."""
     words = [word for word in key.split() if not _LEGAL_FORM.fullmatch(word)]
     return words[1:] if words[:1] == ["1"] else words or key.split()
 
 
-def _marks(words: list[str]) -> set[str]:
+def _reserve_marks(words: list[str]) -> set[str]:
+    """Return the words that can mark a reserve side, such as B, II and U21."""
     return {word for word in words if len(word) == 1 or word in _RESERVE_SIDES or not word.isalpha()}
 
 
 def same_words(first: str, second: str) -> bool:
+    """Whether two name keys differ only in legal form or founding year."""
     return _words(first) == _words(second)
 
 
@@ -49,7 +51,7 @@ def same_words(first: str, second: str) -> bool:
 def alike(first: str, second: str) -> bool:
     """Whether two name keys could be one club's: a respelling, an abbreviation, or a longer form."""
     short, long = sorted((_words(first), _words(second)), key=lambda words: len("".join(words)))
-    if _marks(short) != _marks(long):
+    if _reserve_marks(short) != _reserve_marks(long):
         return False
     if all(any(other.startswith(word) for other in long) for word in short):
         return len(short) > 1 or short[0] in long or len(long) == 1

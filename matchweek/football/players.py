@@ -1,4 +1,4 @@
-"""Players' ratings, line-ups and squads, and the eleven that each of them gives a side."""
+"""Players' ratings, line-ups and squads, and the mean attributes of a side's eleven."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -60,7 +60,7 @@ class Rating(NamedTuple):
 
 
 def both_known(sides: Attributes) -> NDArray[np.bool_]:
-    """Which matches have two rated sides, in a table by [match, home or away, attribute]."""
+    """Return which matches have two rated sides, given an array of [match, home or away, attribute]."""
     return np.asarray(np.isfinite(sides[:, :, OVERALL]).all(axis=1))
 
 
@@ -69,13 +69,13 @@ def _table(attributes: Sequence[bytes]) -> NDArray[np.uint8]:
 
 
 def _means(elevens: NDArray[np.uint8]) -> Attributes:
-    """From [..., player, attribute] to each attribute's mean, or NaN where too few players have it."""
+    """Return each attribute's mean over an array of [..., player, attribute], or NaN where too few players have it."""
     rated = (elevens != UNKNOWN).sum(axis=-2)
     return np.where(rated >= FEWEST_RATED, elevens.sum(axis=-2) / np.maximum(rated, 1), np.nan).astype(np.float32)
 
 
 def best_eleven(players: Sequence[Player]) -> Attributes:
-    """The mean attributes of the best goalkeeper and the ten best others; of the best eleven, if none is marked."""
+    """Return the mean attributes of the best goalkeeper and ten best others, or with no goalkeeper the best eleven."""
     ranked = sorted(players, key=lambda player: player.attributes, reverse=True)  # the overall rating comes first
     keepers = [player for player in ranked if player.keeper]
     picked = [*keepers[:1], *(player for player in ranked if not player.keeper), *keepers[1:]][:ELEVEN]
@@ -88,12 +88,13 @@ class Careers:
     _DAYS = dt.date.max.toordinal() + 1
 
     def __init__(self, ratings: Sequence[Rating]) -> None:
-        ordered = [Rating(-1, dt.date.min, bytes(len(ATTRIBUTES))), *sorted(ratings)]  # the first is nobody's
+        # Row 0 has no attributes, and stands in for a player with no rating yet.
+        ordered = [Rating(-1, dt.date.min, bytes(len(ATTRIBUTES))), *sorted(ratings)]
         self._keys = np.array([rating.player * self._DAYS + rating.date.toordinal() for rating in ordered], np.int64)
         self._attributes = _table([rating.attributes for rating in ordered])
 
     def elevens(self, players: Sequence[Sequence[int]], days: Sequence[dt.date]) -> Attributes:
-        """Each eleven's mean attributes, from the last ratings dated before its day."""
+        """Return each eleven's mean attributes, from the last ratings dated before its day."""
         numbers = np.array(players, np.int64).reshape(-1, ELEVEN)
         ordinals = np.array([day.toordinal() for day in days], np.int64)
         rows = np.searchsorted(self._keys, numbers * self._DAYS + ordinals[:, None]) - 1

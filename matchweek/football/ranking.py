@@ -17,7 +17,10 @@ ByClub = NDArray[Any]  # [run, club]
 
 
 class Results:
-    """The same matches in every run, with each run's own scores. `counted` leaves some out of some runs."""
+    """A season's results in each run of a simulation. A real table is a single run.
+
+    Every run has the same matches and its own scores. `counted` is false for a match that a run leaves out.
+    """
 
     def __init__(
         self,
@@ -33,7 +36,7 @@ class Results:
         self._hosts, self._visitors = (np.eye(clubs, dtype=np.float32)[side] for side in (home, away))
 
     def _sum(self, values: NDArray[Any], *sides: NDArray[np.float32]) -> list[ByClub]:
-        """A figure per match, totalled by club for each of `sides`."""
+        """Return the totals by club of a figure per match, once for each matrix of [match, club] in `sides`."""
         counted = values if self.counted is None else values * self.counted
         return np.hsplit(counted.astype(np.float32) @ np.hstack(sides), len(sides))
 
@@ -67,7 +70,7 @@ class Results:
         return np.asarray((win_points - 1) * self.total("wins") + self.played - self.total("losses"))
 
     def head_to_head(self, group: ByClub, win_points: int) -> dict[str, ByClub]:
-        """Totals over just the matches between clubs of one group."""
+        """Return the totals over just the matches between clubs of one group."""
         among = group[:, self.home] == group[:, self.away]
         run, match = np.nonzero(among if self.counted is None else among & self.counted)
         scored, conceded = self.home_goals[run, match].astype(int), self.away_goals[run, match].astype(int)
@@ -84,7 +87,7 @@ class Results:
 
 
 def rank(results: Results, rules: Rules, leading: Sequence[ByClub], lots: ByClub) -> Indices:
-    """The clubs in finishing order, for each run.
+    """Return the clubs in finishing order, for each run.
 
     `leading` is what decides before any tie-break, such as points, and `lots` what decides after them all. Higher is
     better in both. A mini-table is drawn up once, among the clubs level on everything before it.
@@ -97,8 +100,8 @@ def rank(results: Results, rules: Rules, leading: Sequence[ByClub], lots: ByClub
             level &= key[:, :, None] == key[:, None, :]
         among = results.head_to_head(level.argmax(axis=2).astype(np.int8), rules.win_points)
         size = level.sum(axis=2)
-        owing = among["h2h_played"] < (size - 1) * rules.legs
-        early = (level & owing[:, None, :]).any(axis=2) if owing.any() else owing
+        meetings_left = among["h2h_played"] < (size - 1) * rules.legs
+        early = (level & meetings_left[:, None, :]).any(axis=2) if meetings_left.any() else meetings_left
 
         def figure(name: Tiebreak | None) -> ByClub | int:
             return 0 if name is None else among[name] if name in among else results.total(name)
@@ -111,7 +114,7 @@ def rank(results: Results, rules: Rules, leading: Sequence[ByClub], lots: ByClub
 
 
 def positions(order: Indices) -> Indices:
-    """Each club's place, from 0, given the clubs in order."""
+    """Return each club's place, from 0, given the clubs in order."""
     places = np.empty_like(order)
     np.put_along_axis(places, order, np.arange(order.shape[1]), axis=1)
     return places

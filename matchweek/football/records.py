@@ -14,7 +14,7 @@ Tuple = TypeVar("Tuple", bound=tuple[Any, ...])
 
 
 def tuples(kind: type[Tuple], fields: Iterable[Iterable[Any]]) -> list[Tuple]:
-    """Named tuples from the values of each of their fields, three times as fast as one by one."""
+    """Return named tuples from the values of each of their fields, three times as fast as one by one."""
     return list(map(tuple.__new__, repeat(kind), zip(*fields, strict=True)))
 
 
@@ -140,7 +140,7 @@ class Listing(NamedTuple):
 
     @property
     def rank(self) -> tuple[int, bool]:
-        """Sorts the most trusted source first."""
+        """A sort key that is lowest for the most trusted source."""
         return _TRUST[self.source], self.rolling
 
 
@@ -188,7 +188,7 @@ class Match(NamedTuple):
         return self.home_goals, self.away_goals
 
     def unplayed(self) -> "Match":
-        """This match as it was known before its week: no result, and no odds, whose sampling time is not recorded."""
+        """Return this match without its result, and without its odds, whose sampling time is not recorded."""
         return Match(
             self.id, self.league, self.season, self.date, self.home, self.away, kickoff=self.kickoff, stage=self.stage
         )

@@ -1,4 +1,4 @@
-"""Who is who across a country's seasons.
+"""Tells which names are the same club across a country's seasons.
 
 Each league season is linked on its own (`linking.py`) into a roster. A register joins the rosters, the shipped
 aliases and the user's decisions. Both depend only on the claims held, never on the order in which they came.
@@ -40,7 +40,7 @@ class Roster(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """The user's word on two spellings, or on a spelling and the name to show for it."""
+    """A user's merge or split of two spellings, or a rename: a spelling and the name to show for it."""
 
     kind: Literal["merge", "split", "rename"]
     first: str
@@ -58,53 +58,57 @@ def _aliases() -> dict[str, dict[str, list[list[str]]]]:
 
 
 class Register:
+    """A country's name keys, grouped into clubs by union-find."""
+
     def __init__(self, country: str, rosters: Iterable[Roster], decisions: Sequence[Decision] = ()) -> None:
         self._rosters = sorted(rosters, key=lambda roster: (roster.season, roster.league))
         self._decisions = decisions
         self._parent: dict[str, str] = {}
-        # Two clubs with different seats in one place (a season, a list of lookalikes, a split) are never joined.
-        self._seats: dict[str, dict[Hashable, Hashable]] = {}
+        # Each club's position in the lists of different clubs that it is on: a season's members, a shipped list of
+        # lookalikes, or a user's split. Two clubs at different positions in one list are never joined.
+        self._positions: dict[str, dict[Hashable, Hashable]] = {}
         self._spelling: dict[str, str] = {}
 
         aliases = _aliases().get(country, {})
         for number, decision in enumerate(decisions):
             if decision.kind == "split":
-                self._seat_apart(("split", number), (decision.first, decision.second))
+                self._keep_apart(("split", number), (decision.first, decision.second))
         for decision in decisions:
             if decision.kind != "split":
-                self._join((decision.first, decision.second))
+                self._join_names((decision.first, decision.second))
         for number, lookalikes in enumerate(aliases.get("apart", [])):
-            self._seat_apart(("lookalikes", number), lookalikes)
+            self._keep_apart(("lookalikes", number), lookalikes)
         for roster in self._rosters:
             for number, entry in enumerate(roster.having(Role.MEMBER)):
                 for name in entry.spellings:
-                    self._seat(name, roster.season, (roster.league, number))
+                    self._set_position(name, roster.season, (roster.league, number))
 
         entries = [entry for roster in self._rosters for entry in roster.entries if entry.role is not Role.HELD]
         for entry in entries:
-            self._join(entry.spellings)
+            self._join_names(entry.spellings)
         for names in aliases.get("same", []):
-            self._join(names)
+            self._join_names(names)
         for key in list(self._spelling):
-            self._unite(key, without_suffix(key))
+            self._join_keys(key, without_suffix(key))
         for entry in entries:
             if entry.formerly:
-                self._join((entry.spellings[0], entry.formerly))
+                self._join_names((entry.spellings[0], entry.formerly))
         self._seen = {self.club(name_key(name)) for entry in entries for name in entry.spellings}
 
     def club(self, key: str) -> str:
-        """A token that all of one club's name keys share."""
+        """Return the one key that stands for all of a club's name keys."""
         return self._root(key if key in self._spelling else without_suffix(key))
 
     def seen(self, key: str) -> bool:
+        """Whether the club with this name key is on any roster."""
         return self.club(key) in self._seen
 
     def apart(self, first: str, second: str) -> bool:
         """Whether two name keys are known to be different clubs."""
-        return self._clash(self.club(first), self.club(second))
+        return self._known_to_differ(self.club(first), self.club(second))
 
     def clubs(self) -> list[LinkedClub]:
-        """Every club on a roster, under the name that its most trusted source used last."""
+        """Return every club on a roster, under the name that its most trusted source used last."""
         names: dict[str, tuple[tuple[bool, int], str]] = {}
         for roster in self._rosters:
             for entry in roster.entries:
@@ -130,29 +134,32 @@ class Register:
             key = self._parent[key]
         return key
 
-    def _note(self, name: str) -> str:
+    def _add_name(self, name: str) -> str:
         key = name_key(name)
         self._spelling.setdefault(key, name)
         return key
 
-    def _seat(self, name: str, place: Hashable, seat: Hashable) -> None:
-        self._seats.setdefault(self._root(self._note(name)), {}).setdefault(place, seat)
+    def _set_position(self, name: str, club_list: Hashable, position: Hashable) -> None:
+        self._positions.setdefault(self._root(self._add_name(name)), {}).setdefault(club_list, position)
 
-    def _seat_apart(self, place: Hashable, names: Sequence[str]) -> None:
-        for seat, name in enumerate(names):
-            self._seat(name, place, seat)
+    def _keep_apart(self, club_list: Hashable, names: Sequence[str]) -> None:
+        for position, name in enumerate(names):
+            self._set_position(name, club_list, position)
 
-    def _clash(self, first: str, second: str) -> bool:
-        theirs = self._seats.get(second, {})
-        return any(theirs.get(place, seat) != seat for place, seat in self._seats.get(first, {}).items())
+    def _known_to_differ(self, first: str, second: str) -> bool:
+        theirs = self._positions.get(second, {})
+        return any(
+            theirs.get(club_list, position) != position
+            for club_list, position in self._positions.get(first, {}).items()
+        )
 
-    def _join(self, names: Sequence[str]) -> None:
-        first, *others = (self._note(name) for name in names)
+    def _join_names(self, names: Sequence[str]) -> None:
+        first, *others = (self._add_name(name) for name in names)
         for other in others:
-            self._unite(first, other)
+            self._join_keys(first, other)
 
-    def _unite(self, first: str, second: str) -> None:
+    def _join_keys(self, first: str, second: str) -> None:
         first, second = self._root(first), self._root(second)
-        if first != second and not self._clash(first, second):
+        if first != second and not self._known_to_differ(first, second):
             self._parent[second] = first
-            self._seats.setdefault(first, {}).update(self._seats.pop(second, {}))
+            self._positions.setdefault(first, {}).update(self._positions.pop(second, {}))

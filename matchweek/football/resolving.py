@@ -1,4 +1,4 @@
-"""From every source's claims about a league season to one list of matches."""
+"""Turns every source's claims about a league season into one list of matches."""
 
 import datetime as dt
 from collections import defaultdict
@@ -34,15 +34,15 @@ def resolve_season(
     guests: Collection[int],
     rules: Rules,
 ) -> tuple[list[Match], list[Problem]]:
-    """The season's matches in date order, without ids, and the repeats set aside.
+    """Return the season's matches in date order, without ids, and the repeats set aside.
 
     `clubs` maps name keys to ids; claims that name any other club wait.
     """
     coverage = Coverage(claims)
     meetings, doubled = sort_into_meetings(claims, clubs, coverage, rules)
     resolved = [(_resolve(league, season, meeting, coverage.latest_result), meeting) for meeting in meetings]
-    resolved.sort(key=lambda each: (each[0].date, name_key(each[1][0].claim.home), name_key(each[1][0].claim.away)))
-    matches, repeats = _stage(resolved, len(set(clubs.values()) - set(guests)), guests, rules)
+    resolved.sort(key=_by_date_and_names)
+    matches, repeats = _mark_stages(resolved, len(set(clubs.values()) - set(guests)), guests, rules)
     problems = [
         Problem(
             f"{each.listing.source}, {each.claim.home} v {each.claim.away} on {each.claim.date}",
@@ -53,8 +53,14 @@ def resolve_season(
     return matches, problems
 
 
+def _by_date_and_names(resolved: tuple[Match, Meeting]) -> tuple[dt.date, str, str]:
+    match, meeting = resolved
+    claim = meeting[0].claim
+    return match.date, name_key(claim.home), name_key(claim.away)
+
+
 def _resolve(league: str, season: int, meeting: Meeting, latest_result: dt.date) -> Match:
-    """One match, each of its facts from the most trusted source that has it."""
+    """Return one match, with each of its facts from the most trusted source that has it."""
     first = meeting[0]
     if len(meeting) == 1 and (only := first.claim).has_result:  # as for most of history, and much the quickest
         stage = Stage.PLAYOFF if only.playoff else Stage.REGULAR
@@ -104,82 +110,84 @@ def _resolve(league: str, season: int, meeting: Meeting, latest_result: dt.date)
 
 
 def _fixture(meeting: Meeting, latest_result: dt.date) -> tuple[Claim, Status]:
-    """The claim that dates an unplayed match. One overtaken by the league's results has lapsed."""
-    standing = [said for said in meeting if said.claim.date >= latest_result]
-    if not standing:
-        cancelled = any(said.claim.status is Status.CANCELLED for said in meeting)
+    """Return the claim that dates an unplayed match, and its status. A date before the latest result is postponed."""
+    upcoming = [each for each in meeting if each.claim.date >= latest_result]
+    if not upcoming:
+        cancelled = any(each.claim.status is Status.CANCELLED for each in meeting)
         return meeting[0].claim, Status.CANCELLED if cancelled else Status.POSTPONED
     firm = (
         each.claim
-        for each in standing
+        for each in upcoming
         if each.listing.source not in PROVISIONAL and (each.claim.kickoff or each.claim.status is not Status.SCHEDULED)
     )
-    claim = next(firm, standing[0].claim)
+    claim = next(firm, upcoming[0].claim)
     return claim, claim.status
 
 
-def _stage(
+def _mark_stages(
     meetings: list[tuple[Match, Meeting]], clubs: int, guests: Collection[int], rules: Rules
 ) -> tuple[list[Match], list[SourcedClaim]]:
-    """The matches, each marked as of the first phase or the second, and the claims that merely repeat one."""
+    """Return the matches with their stage set, and the claims left out because they repeat a fixture."""
     regular_rounds = rules.regular_rounds(clubs)
     matches: dict[int, Match] = {}
     appearances: dict[int, int] = defaultdict(int)
-    ties: dict[tuple[int, ...], list[int]] = defaultdict(list)
-    # Beyond two legs the grounds are not always shared out evenly, so both count as one tie.
+    fixtures: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    # Beyond two legs the grounds are not always shared out evenly, so home and away count as one fixture.
     allowed = 1 if rules.legs == 2 else rules.legs
     listed = {(match.home, match.away) for match, _ in meetings if match.stage is not Stage.PLAYOFF}
     for number, (match, _) in enumerate(meetings):
         sides = (match.home, match.away)
-        tie = ties[sides if rules.legs == 2 else tuple(sorted(sides))]
+        fixture = fixtures[sides if rules.legs == 2 else tuple(sorted(sides))]
         fewest = min(appearances[match.home], appearances[match.away])
-        if tie and rules.legs == 2 and sides[::-1] not in listed and fewest < regular_rounds:
+        if fixture and rules.legs == 2 and sides[::-1] not in listed and fewest < regular_rounds:
             # With no match listed at the other ground, a second one here is the return, moved or wrongly listed.
-            earlier = matches[tie[-1]]
+            earlier = matches[fixture[-1]]
             if earlier.has_result and (match.date - earlier.date).days > REDATING_DAYS:
-                tie = ties[sides[::-1]]
+                fixture = fixtures[sides[::-1]]
         if match.stage is Stage.PLAYOFF or match.home in guests or match.away in guests:
             match = match._replace(stage=Stage.PLAYOFF)
-        elif len(tie) >= allowed and _second_phase(match, matches[tie[-1]], fewest - regular_rounds, rules):
+        elif len(fixture) >= allowed and _is_second_phase(match, matches[fixture[-1]], fewest - regular_rounds, rules):
             in_split = fewest < regular_rounds + rules.split_rounds(clubs) and rules.phases.split
             match = match._replace(stage=Stage.SPLIT if in_split else Stage.PLAYOFF)
         else:
-            tie.append(number)
+            fixture.append(number)
         matches[number] = match
         appearances[match.home] += 1
         appearances[match.away] += 1
 
-    def weight(number: int) -> tuple[bool, int, dt.date]:
-        """Of repeats the one with a result stands, then the best attested, then the replay."""
+    def precedence(number: int) -> tuple[bool, int, dt.date]:
+        """Return a sort key that is highest for the repeat to keep: one with a result, more sources, a later date."""
         match, meeting = meetings[number]
         return match.has_result, len(meeting), match.date
 
-    repeated = [tie for tie in ties.values() if len(tie) > 1]
-    doubled = [n for tie in repeated for first, n in pairwise(tie) if _twin(matches, first, n)]
+    repeated = [fixture for fixture in fixtures.values() if len(fixture) > 1]
+    doubled = [n for fixture in repeated for first, n in pairwise(fixture) if _is_duplicate_row(matches, first, n)]
     surplus = [
         number
-        for tie in repeated
-        for number in sorted((each for each in tie if each not in doubled), key=weight)[:-allowed]
+        for fixture in repeated
+        for number in sorted((each for each in fixture if each not in doubled), key=precedence)[:-allowed]
     ]
-    # So many repeats are no slip: the format is not what the catalogue says, and every match is real.
+    # Many repeats mean that the format is not what the catalogue says, so every match is kept.
     repeats = doubled + (surplus if len(surplus) <= clubs / 2 else [])
     for number in repeats:
         del matches[number]
-    return list(matches.values()), [meetings[number][1][0] for number in repeats]
+    left_out = (meetings[number] for number in repeats)
+    return list(matches.values()), [meeting[0] for _, meeting in left_out]
 
 
-def _second_phase(match: Match, previous: Match, rounds_beyond: int, rules: Rules) -> bool:
+def _is_second_phase(match: Match, previous: Match, rounds_beyond: int, rules: Rules) -> bool:
+    """Whether a pair's extra meeting belongs after the regular phase. `rounds_beyond` counts from that phase's end."""
     owed = MATCHES_OWED if rules.phases.groups else 0
     return rounds_beyond >= -owed and match.date != previous.date and previous.status is not Status.POSTPONED
 
 
-def _twin(matches: Mapping[int, Match], first: int, second: int) -> bool:
-    """Whether the second of two listings of a tie adds nothing to the first, on the same day."""
+def _is_duplicate_row(matches: Mapping[int, Match], first: int, second: int) -> bool:
+    """Whether the second of two rows for a fixture adds nothing to the first, on the same day."""
     return matches[first].date == matches[second].date and matches[first].has_result >= matches[second].has_result
 
 
 def carry_ids(old: Sequence[Match], new: Sequence[Match]) -> list[Match]:
-    """`new`, each with the id of the old match that it continues, or 0 if there is none.
+    """Return the new matches, each with the id of the old match that it continues, or 0 if there is none.
 
     That is the nearest old match of its pairing or else, as after a split of clubs, one with its day and one side.
     """
@@ -191,20 +199,20 @@ def carry_ids(old: Sequence[Match], new: Sequence[Match]) -> list[Match]:
     ids: dict[int, int] = {}
     taken: set[int] = set()
 
-    def hand_out(offers: Iterable[tuple[int, int]]) -> None:
-        for match_id, number in offers:
+    def assign(candidates: Iterable[tuple[int, int]]) -> None:
+        for match_id, number in candidates:
             if number not in ids and match_id not in taken:
                 ids[number] = match_id
                 taken.add(match_id)
 
-    offers = sorted(
+    candidates = sorted(
         (before.stage is not match.stage, abs((before.date - match.date).days), before.id, number)
         for number, match in enumerate(new)
         for before in by_pairing[match.home, match.away]
     )
-    hand_out((match_id, number) for _, _, match_id, number in offers)
+    assign((match_id, number) for _, _, match_id, number in candidates)
     left = [before for before in old if before.id not in taken]
-    hand_out(
+    assign(
         (before.id, number)
         for number, match in enumerate(new)
         if number not in ids

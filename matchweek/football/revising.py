@@ -1,4 +1,4 @@
-"""What a new download of a listing does to the claims held from the last one."""
+"""Decides which stored claims a new download of a listing replaces, withdraws or leaves alone."""
 
 import datetime as dt
 from collections import Counter
@@ -27,14 +27,15 @@ class Revision(NamedTuple):
 
 
 def names_in(claims: Iterable[Claim]) -> set[str]:
-    """The name keys of the clubs in these claims."""
+    """Return the name keys of the clubs in these claims."""
     return set(map(name_key, set(chain.from_iterable(map(attrgetter("home", "away"), claims)))))
 
 
 def revise(held: Sequence[Claim], fresh: Sequence[Claim], rules: Rules, *, whole: bool) -> Revision:
-    """The claims to hold now. Only a complete copy withdraws any; `whole` is false if rows of it were unreadable.
+    """Return the claims to hold after a fresh copy. Only a complete copy withdraws any.
 
-    The claims about a club that the copy lacks altogether are kept: `removals.py` decides whether they still count.
+    `whole` is false if rows of the copy were unreadable. The claims about a club that the copy lacks altogether are
+    kept: `removals.py` decides whether they still count.
     """
     results = [claim for claim in held if claim.has_result]
     fresh_results = [claim for claim in fresh if claim.has_result]
@@ -59,7 +60,7 @@ def revise(held: Sequence[Claim], fresh: Sequence[Claim], rules: Rules, *, whole
 
 
 def _absent_clubs(vanished: Sequence[Claim], fresh: Sequence[Claim]) -> set[str]:
-    """The name keys that have lost every match, unless they are so many that the copy must be damaged."""
+    """Return the name keys that have lost every match, unless they are so many that the copy must be damaged."""
     lost = Counter(name for claim in vanished if claim.has_result for name in _pairing(claim))
     absent = {name for name, count in lost.items() if count >= REMOVED_RESULTS} - names_in(fresh if lost else ())
     return absent if len(absent) <= MOST_REMOVED else set()
@@ -68,7 +69,7 @@ def _absent_clubs(vanished: Sequence[Claim], fresh: Sequence[Claim]) -> set[str]
 def revise_rolling(
     held: Mapping[Listing, Sequence[Claim]], fresh: Mapping[Listing, Sequence[Claim]], today: dt.date, *, whole: bool
 ) -> dict[Listing, list[Claim]]:
-    """The claims to hold after a new fixture list, which covers many leagues and moves on every few days.
+    """Return the claims to hold after a new fixture list, which covers many leagues and moves on every few days.
 
     Past fixtures stay, since their results may be late. A coming one that is gone has been called off.
     """
@@ -89,7 +90,7 @@ def _pairing(claim: Claim) -> tuple[str, str]:
 
 
 def _vanished(held: Sequence[Claim], fresh: Sequence[Claim], rules: Rules) -> list[Claim]:
-    """The held claims that no fresh one restates, whether with another date, score, ground or spelling."""
+    """Return the held claims that no fresh one restates, whether with another date, score, ground or spelling."""
     if not held:
         return []
     by_pairing: dict[tuple[str, str], list[Claim]] = {}

@@ -13,13 +13,15 @@ from matchweek.football.rules import Rules
 
 # A round runs from Friday to Monday, and a schedule may give all of it one date.
 ROUND_DAYS = 3
-# Two clubs often share a date and score once; three times, and twice as often as any rival, they do not.
+# Two clubs often share a date and score once; three times, and twice as often as any other club, they do not.
 SHARED_RESULTS = 3
 # The share of a name's shared fixtures that must point to one club; the rest are wrong dates.
 FIXTURE_MAJORITY = 0.6
 
 
 class Appearance(NamedTuple):
+    """One claim, as one of its two clubs sees it."""
+
     day: int
     at_home: bool
     opponent: str
@@ -31,8 +33,8 @@ class Appearance(NamedTuple):
         return self.score[0] is not None
 
 
-def weight(listing: Listing) -> tuple[int, bool, int]:
-    """Sorts first the listing that counts most in linking."""
+def listing_order(listing: Listing) -> tuple[int, bool, int]:
+    """Return a sort key that is lowest for the listing that linking trusts most."""
     return *listing.rank, listing.batch
 
 
@@ -47,7 +49,7 @@ class Side:
 
     @property
     def best_listing(self) -> Listing:
-        return min(self.appearances, key=weight)
+        return min(self.appearances, key=listing_order)
 
     def all_appearances(self) -> Iterator[Appearance]:
         for appearances in self.appearances.values():
@@ -55,10 +57,12 @@ class Side:
 
 
 class Sides:
+    """All the sides of a league season. At first each name key is a side of its own."""
+
     def __init__(self, claims: Mapping[Listing, Sequence[Claim]], register: Register, rules: Rules) -> None:
         self._register = register
         self._rules = rules
-        self.listings = sorted((listing for listing in claims if claims[listing]), key=weight)
+        self.listings = sorted((listing for listing in claims if claims[listing]), key=listing_order)
         by_key: dict[str, Side] = {}
         for listing in self.listings:
             by_name: dict[str, list[Appearance]] = defaultdict(list)
@@ -78,6 +82,7 @@ class Sides:
         return list(dict.fromkeys(self._by_key.values()))
 
     def join(self, first: Side, second: Side) -> None:
+        """Merge the second side into the first."""
         first.keys += second.keys
         first.opponents |= second.opponents
         first.spellings += second.spellings
@@ -89,26 +94,28 @@ class Sides:
         """Whether two sides are listed against each other in this season."""
         return not first.opponents.isdisjoint(second.keys)
 
-    def distinct(self, first: Side, second: Side) -> bool:
+    def known_to_differ(self, first: Side, second: Side) -> bool:
         """Whether two sides have met, in this season or an earlier one, or the user has split them."""
         return self.have_met(first, second) or any(
             self._register.apart(ours, theirs) for ours in first.keys for theirs in second.keys
         )
 
-    def complement(self, first: Side, second: Side) -> bool:
+    def compatible_within_listings(self, first: Side, second: Side) -> bool:
         """Whether the two sides' matches could be one club's, within each listing that names both."""
-        if first is second or self.distinct(first, second):
+        if first is second or self.known_to_differ(first, second):
             return False
         for listing in first.appearances.keys() & second.appearances.keys():
             ours, theirs = first.appearances[listing], second.appearances[listing]
             theirs = [other for other in theirs if not any(self._same_match(other, each, 0) for each in ours)]
-            if any(self._same_round(each, other) for each in ours for other in theirs) or self._overfull(ours, theirs):
+            if any(self._same_round(each, other) for each in ours for other in theirs) or self._meet_too_often(
+                ours, theirs
+            ):
                 return False
         return True
 
-    def fit(self, first: Side, second: Side) -> bool:
-        """Whether they complement each other, and also across listings where the dates are firm."""
-        if not self.complement(first, second):
+    def compatible(self, first: Side, second: Side) -> bool:
+        """Whether the two sides' matches could be one club's, across listings too where their dates are firm."""
+        if not self.compatible_within_listings(first, second):
             return False
         for listing, ours in first.appearances.items():
             for other_listing, theirs in second.appearances.items():
@@ -119,46 +126,49 @@ class Sides:
                 firm = [each for each in firm if not any(self._same_match(each, o, ROUND_DAYS) for o in others)]
                 if any(abs(each.day - other.day) <= 1 for each in firm for other in others):
                     return False
-                if listing.rolling != other_listing.rolling and self._overfull(firm, others):
+                if listing.rolling != other_listing.rolling and self._meet_too_often(firm, others):
                     return False
         return True
 
     def by_shared_results(self) -> Iterator[tuple[Side, Side]]:
-        """Pairs that two listings give the same dates, venues and scores."""
-        for listing, other, strangers in self._strangers():
-            scorers = defaultdict(list)
+        """Yield the pairs to which two listings give the same dates, venues and scores."""
+        for listing, other, unmatched in self._named_by_one_only():
+            sides_by_result = defaultdict(list)
             for side in self.all():
                 for appearance in side.appearances.get(other, ()):
                     if appearance.played:
-                        scorers[appearance.day, appearance.at_home, appearance.score].append(side)
-            days = {day for day, _, _ in scorers}
-            for side in strangers:
+                        sides_by_result[appearance.day, appearance.at_home, appearance.score].append(side)
+            days = {day for day, _, _ in sides_by_result}
+            for side in unmatched:
                 results = [each for each in side.appearances[listing] if each.played and each.day in days]
-                votes = Counter(rival for each in results for rival in scorers[each.day, each.at_home, each.score])
+                votes = Counter(
+                    candidate for each in results for candidate in sides_by_result[each.day, each.at_home, each.score]
+                )
                 counts = [count for _, count in votes.most_common(2)] + [0, 0]
                 if counts[0] >= max(SHARED_RESULTS, len(results) / 2, 2 * counts[1]):
                     yield side, votes.most_common(1)[0][0]
 
     def by_shared_fixtures(self) -> Iterator[tuple[Side, Side]]:
-        """Pairs that two listings give the same opponents at the same venues in the same rounds."""
-        for listing, other, strangers in self._strangers():
-            for side in strangers:
+        """Yield the pairs to which two listings give the same opponents at the same venues in the same rounds."""
+        for listing, other, unmatched in self._named_by_one_only():
+            for side in unmatched:
                 votes = Counter(
                     self._by_key[theirs.opponent]
                     for ours in side.appearances[listing]
                     for theirs in self._by_key[ours.opponent].appearances.get(other, ())
                     if theirs.at_home != ours.at_home and abs(theirs.day - ours.day) <= ROUND_DAYS
                 )
-                for rival, count in votes.most_common(1):
+                for candidate, count in votes.most_common(1):
                     if count > FIXTURE_MAJORITY * votes.total():
-                        yield side, rival
+                        yield side, candidate
 
-    def _strangers(self) -> Iterator[tuple[Listing, Listing, list[Side]]]:
+    def _named_by_one_only(self) -> Iterator[tuple[Listing, Listing, list[Side]]]:
+        """Yield each pair of listings, with the sides that the first names and the second does not."""
         for listing, other in permutations(self.listings, 2):
-            if strangers := [
+            if unmatched := [
                 side for side in self.all() if listing in side.appearances and other not in side.appearances
             ]:
-                yield listing, other, strangers
+                yield listing, other, unmatched
 
     def _same_match(self, first: Appearance, second: Appearance, days: int) -> bool:
         """Whether two appearances are against one opponent within `days`. On one day the grounds need not agree."""
@@ -168,13 +178,19 @@ class Sides:
         )
 
     def _same_round(self, first: Appearance, second: Appearance) -> bool:
-        """Clubs do play two days apart at Christmas, but not on the opening weekend."""
+        """Whether two appearances are too close together to be one club's.
+
+        Clubs do play two days apart at Christmas, but not on the opening weekend.
+        """
         return abs(first.day - second.day) <= 1 or max(first.day, second.day) <= self._opening_day + ROUND_DAYS
 
-    def _overfull(self, ours: Sequence[Appearance], theirs: Sequence[Appearance]) -> bool:
+    def _meet_too_often(self, ours: Sequence[Appearance], theirs: Sequence[Appearance]) -> bool:
         """Whether together they would host or visit a club more often than the format allows."""
         first, second = (
             Counter((each.at_home, self._by_key[each.opponent]) for each in appearances if not each.playoff)
             for appearances in (ours, theirs)
         )
-        return any(first[tie] + second[tie] > self._rules.most_home_meetings for tie in first.keys() & second.keys())
+        return any(
+            first[fixture] + second[fixture] > self._rules.most_home_meetings
+            for fixture in first.keys() & second.keys()
+        )

@@ -1,4 +1,4 @@
-"""Which club a squad belongs to. A squad has no matches to be known by, so there is only its name."""
+"""Finds the club that a squad belongs to. Only its name can tell, since a squad file has no matches."""
 
 import re
 from collections import Counter, defaultdict
@@ -37,7 +37,7 @@ class Link(NamedTuple):
 
 
 def _undotted(key: str) -> str:
-    """A name key with its initials closed up, so that F.C. is a legal form and not the mark of a B team."""
+    """Return a name key with its initials closed up, so that F.C. is a legal form and not the mark of a B team."""
     return re.sub(r"\b(\w) (?=\w\b)", r"\1", key)
 
 
@@ -69,30 +69,30 @@ class Directory:
         return self._by_key.get(name_key(name), {}).get(country)
 
     def link(self, labels: Sequence[Label], members: Mapping[str, Collection[int]]) -> dict[Label, Link]:
-        """The squads of one day, given each stored league's clubs in that season."""
+        """Return the club of each squad of one day, given each stored league's clubs in that season."""
         everyone = {club for clubs in members.values() for club in clubs}
-        links = {label: link for label in labels if (link := self._chosen(label))}
+        links = {label: link for label in labels if (link := self._by_choice(label))}
         taken = {link.club for link in links.values()}
-        known = {label: self._known(label, everyone) - taken for label in labels if label not in links}
-        claims = Counter(club for clubs in known.values() for club in clubs)
+        known = {label: self._by_spelling(label, everyone) - taken for label in labels if label not in links}
+        squads_wanting = Counter(club for clubs in known.values() for club in clubs)
         for label, clubs in known.items():
-            # Within a league two spellings of a club are that club; without one they may be an ocean apart.
-            if len(clubs) == 1 and (label.league or claims[min(clubs)] == 1):
+            # Within a league two spellings of a club are that club; with no league they may be namesakes abroad.
+            if len(clubs) == 1 and (label.league or squads_wanting[min(clubs)] == 1):
                 links[label] = Link(Evidence.SPELLING, min(clubs))
             elif clubs:
                 links[label] = Link(Evidence.UNSURE, might_be=tuple(sorted(clubs)))
 
         for similar in (same_words, alike):
-            spoken_for = {club for link in links.values() for club in (link.club, *link.might_be)}
+            unavailable = {club for link in links.values() for club in (link.club, *link.might_be)}
             likely = {
-                label: self._similar(label, similar, members.get(label.league, ()) if label.league else everyone)
-                - spoken_for
+                label: self._by_likeness(label, similar, members.get(label.league, ()) if label.league else everyone)
+                - unavailable
                 for label in labels
                 if label not in links
             }
-            claims = Counter(club for clubs in likely.values() for club in clubs)
+            squads_wanting = Counter(club for clubs in likely.values() for club in clubs)
             for label, clubs in likely.items():
-                if len(clubs) == 1 and claims[min(clubs)] == 1:
+                if len(clubs) == 1 and squads_wanting[min(clubs)] == 1:
                     links[label] = Link(Evidence.LIKENESS, min(clubs))
                 elif clubs:
                     links[label] = Link(Evidence.UNSURE, might_be=tuple(sorted(clubs)))
@@ -109,7 +109,7 @@ class Directory:
                 links[label] = Link(Evidence.UNSURE, might_be=(link.club,))
         return {label: links.get(label, Link(Evidence.NONE)) for label in labels}
 
-    def _chosen(self, label: Label) -> Link | None:
+    def _by_choice(self, label: Label) -> Link | None:
         if name_key(label.club) not in self._choices:
             return None
         if (choice := self._choices[name_key(label.club)]) is None:
@@ -117,7 +117,7 @@ class Directory:
         elsewhere = label.league and self._catalogue[label.league].country != choice[0]
         return None if elsewhere else Link(Evidence.CHOICE, self.club(*choice))
 
-    def _known(self, label: Label, everyone: Collection[int]) -> set[int]:
+    def _by_spelling(self, label: Label, everyone: Collection[int]) -> set[int]:
         for key in (name_key(label.club), without_suffix(name_key(label.club))):
             if found := {
                 club
@@ -127,7 +127,7 @@ class Directory:
                 return found
         return set()
 
-    def _similar(self, label: Label, similar: Callable[[str, str], bool], among: Collection[int]) -> set[int]:
+    def _by_likeness(self, label: Label, similar: Callable[[str, str], bool], among: Collection[int]) -> set[int]:
         key = _undotted(name_key(label.club))
         near = {club for stem in _stems(key) for club in self._by_stem.get(stem, ()) if club in among}
         return {club for club in near if any(similar(key, theirs) for theirs in self._keys[club])}

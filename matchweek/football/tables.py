@@ -28,7 +28,7 @@ class Band(StrEnum):
 
 
 def bands(rules: Rules, clubs: int) -> dict[Band, range]:
-    """The places, from 0, in each band that this league has."""
+    """Return the places, from 0, in each band that this league has."""
     drop = max(0, clubs - rules.relegation)
     places = {
         Band.TITLE: range(1),
@@ -66,7 +66,7 @@ class RemainingMatch(NamedTuple):
 
 @dataclass(frozen=True)
 class SeasonState:
-    """All that bears on one league season's table, as known on one day."""
+    """Everything that affects one league season's table, as known on one day."""
 
     league: str
     season: int
@@ -76,7 +76,7 @@ class SeasonState:
     deducted: Mapping[int, int] = field(default_factory=dict)
     stopped: bool = False  # curtailed, and its last match has been played
     removed: Sequence[int] = ()  # clubs that a source has taken out of the season, with all their matches
-    # What was settled off the table once the season was over.
+    # Rulings made once the season was over, which override the order on points.
     order: Sequence[int] = ()
     placed_last: Sequence[int] = ()
     relegated: Collection[int] = ()
@@ -94,9 +94,11 @@ class SeasonState:
 
     @property
     def finished(self) -> bool:
+        """Whether every club is known and nothing is left to play."""
         return self.complete_list and not self.remaining()
 
     def results(self, matches: Sequence[Match]) -> Results:
+        """Return these matches' scores as arrays, for ranking."""
         place = {club: number for number, club in enumerate(self.clubs)}
         home, away = np.array([(place[each.home], place[each.away]) for each in matches], np.intp).reshape(-1, 2).T
         home_goals, away_goals = np.array([each.score for each in matches], np.int8).reshape(-1, 2).T[:, None]
@@ -107,24 +109,26 @@ class SeasonState:
         return np.asarray(results.points(self.rules.win_points) - deducted)
 
     def groups(self) -> ByClub | None:
-        """Each club's group, from 0 for the top one. None until the table has divided."""
+        """Return each club's group, from 0 for the top one, or None until the table has divided."""
         regular = [match for match in self.played if match.stage is Stage.REGULAR]
         count = len(self.clubs)
         begun = len(regular) < len(self.played) or len(regular) >= self.rules.regular_rounds(count) * count // 2
-        return self.divided(self.results(regular), self._alphabet) if self.rules.phases.split and begun else None
+        return (
+            self.divided(self.results(regular), self._alphabetical_order) if self.rules.phases.split and begun else None
+        )
 
     def divided(self, regular: Results, lots: ByClub) -> ByClub:
-        """Each club's group after these results of the regular phase. `lots` settles what no tie-break does."""
+        """Return each club's group after these results of the regular phase. `lots` settles what no tie-break does."""
         assert self.rules.phases.split
         places = positions(rank(regular, self.rules, [self.points(regular)], lots))
         return np.asarray(np.searchsorted(self.rules.phases.split.ends(len(self.clubs)), places, side="right"))
 
     @property
-    def _alphabet(self) -> ByClub:
+    def _alphabetical_order(self) -> ByClub:
         return -np.arange(len(self.clubs))[None]
 
     def remaining(self) -> list[RemainingMatch]:
-        """What is left to play. It needs no schedule: every pair meets `legs` times, at each ground in turn."""
+        """Return the matches left to play. No schedule is needed: every pair meets `legs` times, hosting in turn."""
         if self.stopped:
             return []
         meetings: dict[frozenset[int], list[Match]] = {}
@@ -148,11 +152,14 @@ class SeasonState:
         return remaining
 
     def table(self) -> list[Standing]:
+        """Return the table. A stopped season is ranked on points per match."""
         results = self.results(self.played)
         points, groups = self.points(results), self.groups()
         merit = points / np.maximum(results.played, 1) if self.stopped else points
         leading = [merit] if groups is None else [-groups, merit]
-        order = [self.clubs[place] for place in rank(results, self.rules, leading, self._alphabet)[0].tolist()]
+        order = [
+            self.clubs[place] for place in rank(results, self.rules, leading, self._alphabetical_order)[0].tolist()
+        ]
         ruled = iter(self.order)
         order = [next(ruled) if club in self.order else club for club in order]
         order.sort(key=lambda club: club in self.placed_last)
