@@ -23,7 +23,7 @@ def firmness(
     clubs: Mapping[str, int],
     list_ends: dt.date | None,
 ) -> dict[int, Firmness]:
-    """The firmness of each of a season's scheduled matches, by id.
+    """How firm the date of each of a season's scheduled matches is, by id.
 
     `clubs` maps name keys to ids. `list_ends` is the last day in the latest fixture list, over all its leagues.
     """

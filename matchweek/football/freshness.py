@@ -54,7 +54,7 @@ class Contact(NamedTuple):
 
 
 class LeagueData(NamedTuple):
-    """All that the judgement of one league rests on."""
+    """Everything from which one league's freshness is judged."""
 
     league: Competition
     season: int  # the latest that is stored
@@ -69,7 +69,7 @@ class LeagueData(NamedTuple):
 
 
 class Freshness(NamedTuple):
-    """The judgement. The fields from `silent` on are the reasons for which data is stale."""
+    """A league's condition. The fields from `silent` on are the reasons for which its data is stale."""
 
     league: Competition
     season: int | None = None  # None if nothing is stored
@@ -95,8 +95,8 @@ class Freshness(NamedTuple):
 
 def judge(data: LeagueData, now: dt.datetime) -> Freshness:
     """The condition of a league's data at `now`."""
-    play, today = _Play(data, now), data.league.day(now)
-    before = _Play(data.previous, now) if data.previous else None
+    play, today = _SeasonActivity(data, now), data.league.day(now)
+    before = _SeasonActivity(data.previous, now) if data.previous else None
     found = Freshness(
         data.league,
         data.season,
@@ -128,8 +128,8 @@ def judge(data: LeagueData, now: dt.datetime) -> Freshness:
     return found._replace(condition=Condition.BREAK if resting else Condition.CURRENT)
 
 
-class _Play:
-    """The questions about one season from which its condition follows."""
+class _SeasonActivity:
+    """Works out whether a season is being played, suspended or finished."""
 
     def __init__(self, data: LeagueData, now: dt.datetime) -> None:
         self._data, self._now, self._today = data, now, data.league.day(now)
@@ -156,7 +156,7 @@ class _Play:
 
     @cached_property
     def _working(self) -> bool:
-        """Whether it is also being updated. One that has stopped goes on serving its last fixture list."""
+        """Whether that source is also being updated. One that has stopped goes on serving its last fixture list."""
         ends = self._contact.list_ends
         return self._answering and not (ends and ends < self._today - RESULT_DELAY)
 
@@ -180,18 +180,19 @@ class _Play:
 
     @cached_property
     def _idle(self) -> bool:
-        """Whether nothing is listed or awaited, and no result has come for longer than a break lasts."""
+        """Whether the league has no match listed or awaited, and no result for longer than a break lasts."""
         if self._latest is None or self.next_fixture or self._overdue or self.playing:
             return False
         return self._today > _break_ends(self._latest, self._data.earlier)
 
     @cached_property
     def _left_out(self) -> bool:
-        """Whether it is idle, and a working source's fixture list shows that it has no match."""
+        """Whether the league is idle, and a working source's fixture list has no match of it."""
         return self._idle and self._working and _is_recent(self._contact.list_at, self._now)
 
     @cached_property
     def finished(self) -> bool:
+        """Whether the season is over."""
         data = self._data
         results = sum(match.has_result for match in self._regular)
         if self._today > data.league.last_day(data.season):
@@ -209,6 +210,7 @@ class _Play:
 
     @cached_property
     def suspended(self) -> bool:
+        """Whether play has stopped in mid-season, as shown by a source that still works."""
         if self.finished or self.playing:
             return False
         latest, resumes = self._latest, self.next_fixture
@@ -226,7 +228,7 @@ class _Play:
 
     @property
     def halted(self) -> bool:
-        """Whether it is suspended, or would be called so if its sources were known to be working."""
+        """Whether the league is suspended, or would be called so if its sources were known to be working."""
         stopped = self.unexplained or (self._rounds_unplayed and not self.finished and not self.playing)
         return self.suspended or (self._answering and stopped)
 
@@ -264,7 +266,7 @@ class _Play:
 
 
 def _is_recent(instant: dt.datetime | None, now: dt.datetime) -> bool:
-    """Whether it is within the last day. One in the future was stored by another clock, and proves nothing."""
+    """Whether an instant is within the last day. One in the future was stored by a wrong clock, and is not."""
     return instant is not None and -CLOCK_TOLERANCE <= now - instant <= FETCH_DELAY
 
 

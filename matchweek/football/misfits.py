@@ -33,7 +33,7 @@ class Misfit(NamedTuple):
     evidence: str
 
 
-class Whereabouts:
+class ClubsBySeason:
     """The name keys that each league season has."""
 
     def __init__(self, catalogue: Catalogue, rosters: Iterable[Roster]) -> None:
@@ -69,7 +69,7 @@ def wrong_clubs(
     listing: Listing,
     claims: Sequence[Claim],
     rules: Rules,
-    known: Whereabouts,
+    known: ClubsBySeason,
     aliases: Register,
     trial: ImportTrial | None,
 ) -> Misfit | None:
@@ -112,7 +112,7 @@ def _joins_stored_club(name: str, trial: ImportTrial, stored: set[str]) -> bool:
     return name in trial.ids and any(trial.ids.get(other) == trial.ids[name] for other in stored)
 
 
-def _by_other_league(names: Sequence[str], listing: Listing, known: Whereabouts) -> dict[str, list[str]]:
+def _by_other_league(names: Sequence[str], listing: Listing, known: ClubsBySeason) -> dict[str, list[str]]:
     """The names known in another tier in this season, or only in another country, by league. The fullest is first."""
     country = known.catalogue[listing.league].country
     found = defaultdict(list)

@@ -19,6 +19,8 @@ _FORMATS = {"round_robin": None, "split": Groups(sizes=(1, 1)), "groups": Groups
 
 @dataclass(frozen=True)
 class Rules:
+    """One league season's format, tie-breaks, and places for promotion and relegation."""
+
     clubs: int = 20
     phases: Phases = field(default_factory=Phases)
     win_points: int = 3

@@ -63,7 +63,7 @@ class Document:
             self.claims.setdefault(listing, []).append(claim)
 
     def checked(self) -> "Document":
-        """This document, unless nothing in it could be read or it is past the limits."""
+        """Return this document. Raises UnreadableError if nothing in it could be read, or it is past the limits."""
         if not self.claims and not self.whole:
             first = self.problems[0]
             raise UnreadableError(f"no match in it can be read ({str(first).removeprefix(self.name + ', ')})")
@@ -112,6 +112,7 @@ def text_of(raw: bytes, code_page: str = WESTERN_CODE_PAGE, encoding: str | None
 
 
 def json_of(text: str) -> dict[str, Any]:
+    """The JSON object in a text. Raises UnreadableError for anything else, or past the limits."""
     if len(text) > MAX_JSON_CHARACTERS:
         raise UnreadableError(f"its JSON is longer than the limit of {MAX_JSON_CHARACTERS:,} characters")
     try:

@@ -60,7 +60,7 @@ def find(
 
 
 def _is_data(path: PurePath, suffixes: Sequence[str]) -> bool:
-    """Hidden files and office lock files are left out."""
+    """Whether a file has one of these suffixes, and is not hidden or an office program's lock file."""
     return path.suffix.lower() in suffixes and not path.name.startswith((".", "~$"))
 
 
@@ -90,7 +90,7 @@ def _attempt(raw: bytes, name: str, options: ReadOptions, incidental: tuple[type
 
 
 def _sheets(raw: bytes, name: str, options: ReadOptions) -> list[Document | Unread]:
-    """Each sheet of a workbook. One of tables or notes is incidental, as long as another has matches."""
+    """What each sheet of a workbook holds. A sheet without matches is skipped if another has some."""
     try:
         texts = workbook.sheets(raw)
     except UnreadableError as error:

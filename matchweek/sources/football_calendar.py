@@ -14,7 +14,7 @@ SUMMER_BREAK = (6, 10), (7, 12)  # the months and days between which no winter l
 
 
 class FootballCalendar(NamedTuple):
-    """What a file's rows say, apart from their dates."""
+    """Judges a reading of a file's dates by its leagues' seasons, its results and its clubs."""
 
     leagues: Sequence[Competition]
     today: dt.date

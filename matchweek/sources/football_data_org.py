@@ -66,6 +66,7 @@ def read(
     league: Competition | None = None,
     season: int | None = None,
 ) -> Document:
+    """The claims in one reply of the matches endpoint."""
     code, entries = _field(content, "competition", "code"), content.get("matches")
     if not isinstance(entries, list):
         raise UnreadableError("its JSON has no list of matches")
@@ -92,6 +93,7 @@ def read(
 
 
 def _claim(entry: Any, league: Competition) -> Claim:
+    """The claim in one entry of a reply's list of matches."""
     try:
         instant = dt.datetime.fromisoformat(str(_field(entry, "utcDate")))
         instant = instant.replace(tzinfo=instant.tzinfo or dt.UTC).astimezone(dt.UTC)

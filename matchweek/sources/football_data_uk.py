@@ -22,6 +22,8 @@ TERMS = (
 def wanted(
     catalogue: Catalogue, leagues: Sequence[Competition], seasons: dict[str, range], today: dt.date
 ) -> Iterator[Wanted]:
+    """The files to download for these leagues and seasons, with the fixture lists first."""
+
     def file(path: str, league: Competition | None = None, season: int | None = None) -> Wanted:
         options = ReadOptions(catalogue, today, league, season, DateOrder.DAY_FIRST)
         return Wanted(SOURCE, path, partial(_read_download, path, options), league, season)

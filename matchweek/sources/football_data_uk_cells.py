@@ -58,7 +58,7 @@ def has_odds(header: Header) -> bool:
 
 
 class OptionalCells:
-    """Reads them from a block of rows. A bad cell counts as empty, and is kept in `bad`."""
+    """Reads the statistics and odds of a block of rows. A bad cell counts as empty, and is kept in `bad`."""
 
     def __init__(self, block: Block, taken: Collection[int]) -> None:
         """`taken` are the places of the columns that mean something else in this file."""

@@ -38,7 +38,7 @@ def _databases(archive: zipfile.ZipFile) -> list[str]:
 
 @contextmanager
 def opened(path: Path) -> Iterator[sqlite3.Connection]:
-    """Any failure to unpack or query it is an UnreadableError."""
+    """Open a database read-only. Any failure to unpack or query it raises UnreadableError."""
     try:
         with ExitStack() as stack:
             plain = _unpacked(path, stack)
@@ -58,6 +58,7 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _unpacked(path: Path, stack: ExitStack) -> Path:
+    """Return the path of the plain database, unpacking it into a temporary folder if need be."""
     packed: IO[bytes]
     if path.suffix.lower() == ".zip":
         archive = stack.enter_context(zipfile.ZipFile(path))
@@ -84,7 +85,7 @@ def _unpacked(path: Path, stack: ExitStack) -> Path:
 
 
 def _check_header(header: bytes) -> None:
-    """It states the size, so that a huge database is refused before it is unpacked."""
+    """Refuse a file that is not SQLite, or whose header states a size over the limit, before it is unpacked."""
     if not header.startswith(_MAGIC):
         raise UnreadableError("it is not a SQLite database")
     page_size, pages = int.from_bytes(header[16:18]), int.from_bytes(header[28:32])

@@ -27,7 +27,7 @@ TOKEN_HEADER = "X-Auth-Token"
 
 
 class Validators(NamedTuple):
-    """What a server said of a copy, by which it can later tell that the copy is still current."""
+    """The headers of a download that let the server say later that it has not changed."""
 
     etag: str | None = None
     last_modified: str | None = None
@@ -39,6 +39,8 @@ class Answer(NamedTuple):
 
 
 class Downloader:
+    """Fetches files from one source, with a pause between requests."""
+
     def __init__(
         self,
         url: str,
@@ -62,6 +64,7 @@ class Downloader:
             raise UnreachableError(f"could not reach {urlsplit(self._url).hostname}: {_cause(error)}") from None
 
     def _follow(self, url: str, validators: Validators) -> Answer:
+        """Request a file, following redirects and waiting once for a rate limit."""
         waited = False
         offered = {
             TOKEN_HEADER: self._token,
@@ -94,6 +97,7 @@ class Downloader:
         raise UnreachableError("too many redirects")
 
     def _redirect(self, url: str, location: str) -> str:
+        """Return where a redirect leads. Raises an error if that is another file, or is not safe to follow."""
         try:
             old, new = urlsplit(url), urlsplit(urljoin(url, location))
         except ValueError:
@@ -108,6 +112,7 @@ class Downloader:
         return new.geturl()
 
     def _refusal(self, response: requests.Response) -> Exception:
+        """Return the error for an unwanted status: a missing file, or a source that is not working."""
         status = response.status_code
         cause = f"HTTP {status}"
         if self._token:  # football-data.org gives its reason only in the body
@@ -131,6 +136,7 @@ def _instant(header: str | None) -> dt.datetime | None:
 
 
 def _validators(response: requests.Response) -> Validators:
+    """Return the validators of a response that are safe to send back."""
     etag, modified = response.headers.get("ETag", ""), response.headers.get("Last-Modified")
     changed, sent = _instant(modified), _instant(response.headers.get("Date"))
     return Validators(
@@ -141,6 +147,7 @@ def _validators(response: requests.Response) -> Validators:
 
 
 def _seconds(header: str | None) -> int:
+    """Return the seconds in a header such as Retry-After, or 0 if it is absent."""
     if header is None:
         return 0
     # Retry-After may also be a date, which is then far enough off to leave to the next pass.
@@ -148,6 +155,7 @@ def _seconds(header: str | None) -> int:
 
 
 def _body(response: requests.Response) -> bytes:
+    """Return a response's body, unless it is too large or arrives too slowly."""
     deadline = time.monotonic() + DOWNLOAD_SECONDS
     announced = response.headers.get("Content-Length", "")
     too_large = UnreadableError(f"it is larger than the limit of {MAX_FILE_BYTES:,} bytes")
@@ -173,6 +181,7 @@ def _cause(error: BaseException) -> str:
 
 
 def ping(url: str) -> None:
+    """Request a heartbeat address. Raises UnreachableError unless it answers with success."""
     try:
         with requests.get(url, timeout=TIMEOUT_SECONDS, stream=True) as response:
             status = response.status_code

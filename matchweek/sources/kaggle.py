@@ -62,7 +62,7 @@ def _check_tables(connection: sqlite3.Connection) -> None:
 
 
 def _team_names(connection: sqlite3.Connection) -> dict[Any, object]:
-    """Some clubs bear another's long name by mistake, and are told apart by their short one."""
+    """Each team's name by id. Some have another's long name by mistake, and get their short name instead."""
     teams = connection.execute(
         "SELECT team_api_id, substr(team_long_name, 1, 200), substr(team_short_name, 1, 20) FROM Team"
     ).fetchall()
@@ -73,6 +73,7 @@ def _team_names(connection: sqlite3.Connection) -> dict[Any, object]:
 def _read_matches(
     connection: sqlite3.Connection, found: SoccerDatabase, catalogue: Catalogue, only: Competition | None
 ) -> None:
+    """Add the database's matches and line-ups to `found`."""
     countries = connection.execute("SELECT id, substr(name, 1, 100) FROM Country")
     leagues = {country: catalogue.league_at(name_key(str(name)), 1) for country, name in countries}
     teams = _team_names(connection)
@@ -129,6 +130,7 @@ def _average(books: Sequence[Prices]) -> Prices:
 
 
 def _ratings(connection: sqlite3.Connection, found: SoccerDatabase) -> Iterator[Rating]:
+    """The database's dated player ratings, without the rows that are empty."""
     values = ", ".join(
         f"iif({name} BETWEEN 1 AND {HIGHEST_RATING}, CAST({name} AS INTEGER), {UNKNOWN})" for name in ATTRIBUTES
     )

@@ -62,6 +62,7 @@ def parse_clock(text: str) -> Clock | None:
 
 
 def _zone_after_time(rest: str, *, is_iso: bool) -> dt.tzinfo | None:
+    """The zone or offset written after a time, if any. Raises ValueError for an unknown abbreviation."""
     # Outside an ISO time, "-14:15" is when the match ends.
     if (offset := _OFFSET.match(rest)) and (offset["named"] or offset["sign"] == "+" or is_iso):
         ahead = dt.timedelta(hours=int(offset["hours"]), minutes=int(offset["minutes"] or 0))

@@ -98,6 +98,7 @@ class _Reader:
         self.first_bad_score: str | None = None
 
     def take(self, block: Block) -> None:
+        """Read a block's columns into rows, and keep them for `finish`."""
         layout = (
             self._layout if block.header is self._layout.header else find_layout(block.header, self._options.columns)
         )
@@ -132,7 +133,7 @@ class _Reader:
             self._bad_cells |= optional.bad
 
     def _zone(self, layout: Layout) -> ZoneInfo | None:
-        """The clock of the times whose cells name none. None is each league's own."""
+        """The time zone of the times whose cells name none. None means each league's own."""
         # With its odds a file is the site's own, whatever option is given for the rest of a folder.
         if self._football_data_uk and has_odds(layout.header) and not layout.zone:
             return UK_TIME
@@ -140,6 +141,7 @@ class _Reader:
         return self._options.zone or layout.zone or in_name or (UK_TIME if self._football_data_uk else None)
 
     def finish(self) -> Document:
+        """Return the document, once the order of the dates and each row's league and season are settled."""
         document, options = self._document, self._options
         # A row with one cell is a heading, such as "Matchday 2".
         rows = [row for row in self._rows if (row.home and row.date) or row.away or self._football_data_uk]
@@ -183,6 +185,7 @@ class _Reader:
         return document.checked()
 
     def _by_league(self, rows: Sequence[TableRow], rolling: bool) -> dict[Competition, list[TableRow]]:
+        """The rows by league. Those of an unknown or unwanted league are reported and left out."""
         leagues, wanted = placing.leagues_of(
             self._options.catalogue,
             Counter(row.label for row in rows),
@@ -215,6 +218,7 @@ class _Reader:
     def _claims(
         self, rows: Sequence[TableRow], league: Competition, order: DateOrder
     ) -> Iterator[tuple[TableRow, Claim]]:
+        """Each readable row with its claim. The others are reported."""
         for row in rows:
             try:
                 claim = self._claim(row, league, order)
@@ -226,6 +230,7 @@ class _Reader:
             yield row, claim
 
     def _claim(self, row: TableRow, league: Competition, order: DateOrder) -> Claim:
+        """The claim in a row. Raises BadRowError if it cannot be read."""
         day = _day(row.date, order)
         home, away, outcome = _club(row.home, "home"), _club(row.away, "away"), row.outcome
         if isinstance(outcome, RowResult) and outcome.time_for_score and day < self._options.today:

@@ -75,6 +75,7 @@ def read(
     league: Competition | None = None,
     season: int | None = None,
 ) -> Document:
+    """The claims in one season's file."""
     title = _TITLE.fullmatch(" ".join(str(content.get("name") or "")[:200].split()))
     assert title is not None
     named = catalogue.named(title[1]) or catalogue.named(PurePath(name).stem)
@@ -111,6 +112,7 @@ def read(
 
 
 def _entries(content: dict[str, Any]) -> list[Any]:
+    """A file's matches, whether it has them in one list or round by round."""
     if isinstance(matches := content.get("matches"), list):
         return matches
     rounds = content.get("rounds")
@@ -134,6 +136,7 @@ def _round(entry: Any) -> int:
 
 
 def _claim(entry: dict[str, Any], league: Competition) -> Claim:
+    """The claim in one entry of a file's list of matches."""
     try:
         day = dt.date.fromisoformat(str(entry.get("date")).strip()[:10])
     except ValueError:

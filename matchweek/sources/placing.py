@@ -54,6 +54,7 @@ def _league_named(catalogue: Catalogue, text: str) -> Competition | None:
 def _league_of(
     catalogue: Catalogue, label: LeagueLabel, wanted: Competition | None, *, by_country: bool
 ) -> Competition | None:
+    """The league that a row's country, league and tier cells name, if it is known."""
     country = name_key(label.country)
     named = _league_named(catalogue, label.name)
     tier = int(label.tier) if re.fullmatch("[0-9]{1,2}", label.tier) else 0

@@ -99,7 +99,7 @@ def _status_in(text: str) -> Status | None:
 
 
 def _from_goals(home: str, away: str) -> RowResult | None:
-    """None if both cells are blank."""
+    """The result in a pair of goals cells, or None if both are blank."""
     if home in BLANKS and away in BLANKS:
         return None
     if (status := _status_in(home or away)) and not re.search(r"\d", home + away):
@@ -124,6 +124,7 @@ def _unplayed(status: Status, cell: str) -> RowResult:
 
 
 def _from_score(cell: str, winner: int | None, order: DateOrder | None) -> RowResult:
+    """The result in a cell that holds a whole score, a status or a kick-off time."""
     if _NO_SCORE.fullmatch(cell):
         return RowResult()
     if _KICKOFF.fullmatch(cell):

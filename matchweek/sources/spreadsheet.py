@@ -110,6 +110,7 @@ def rows_after(
 
 
 def in_blocks(rows: Iterable[Row]) -> Iterator[Block]:
+    """The rows in blocks of a bounded size, with a new block at each new header."""
     some: list[Row] = []
     width = 0
     for row in rows:

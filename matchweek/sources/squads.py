@@ -52,6 +52,8 @@ def lists_players(text: str) -> bool:
 def read(
     text: str, name: str, catalogue: Catalogue, league: Competition | None = None, order: DateOrder | None = None
 ) -> SquadList:
+    """The squads in a list of players."""
+
     def table() -> tuple[Header, Iterator[Row]]:
         return read_rows(text, _is_header) or (Header(), iter(()))
 
@@ -138,7 +140,10 @@ def _name(cell: str, whose: str) -> str:
 
 @cache
 def _columns(attribute: str) -> tuple[str, ...]:
-    """With its group first: the older FIFA layout also has a bare `dribbling`, which is a summary of six others."""
+    """The names that an attribute's column may have, best first.
+
+    A name with its group comes first, as the older FIFA layout's bare `dribbling` is a summary of six attributes.
+    """
     plain = attribute.replace("_", "")
     return *(group + plain for group in fifa.GROUPS), *fifa.OTHER_NAMES.get(attribute, ()), plain
 
@@ -156,7 +161,7 @@ def _player(row: Row, listed: SquadList) -> Player:
 
 
 def _rating(cell: str) -> int | None:
-    """None for what is neither a rating nor a blank."""
+    """The rating in a cell: UNKNOWN for a blank, and None for anything else that is no rating."""
     try:
         value = number(cell)
     except ValueError:

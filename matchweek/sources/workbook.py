@@ -54,6 +54,7 @@ def _text(cell: object) -> object:
 
 
 def _convert(raw: bytes) -> dict[str, str]:
+    """The CSV text of each visible sheet. This runs in the child process."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(raw))

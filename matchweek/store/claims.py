@@ -1,4 +1,4 @@
-"""What the sources and the user have said: the data from which clubs and matches derive."""
+"""Claims: what the sources and the user say about matches. Clubs and matches are derived from them."""
 
 import datetime as dt
 import json
@@ -111,7 +111,7 @@ def _mark_dirty(session: Session, listing: Listing) -> None:
 
 
 def replace(session: Session, listing: Listing, held: Sequence[Claim], claims: Sequence[Claim]) -> bool:
-    """Hold `claims` in place of `held`, the listing's downloaded claims or corrections. False if they are the same."""
+    """Store `claims` in place of a listing's `held` downloads or corrections. Returns whether they differed."""
     if len(held) == len(claims) and set(held) == set(claims):
         return False
     execute(session, f"DELETE FROM claim WHERE {_LISTING} AND NOT imported", *_key(listing))

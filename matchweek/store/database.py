@@ -33,19 +33,21 @@ def revisions() -> list[str]:
 
 
 class Database:
+    """One home's SQLite file."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._engine = self._new_engine(foreign_keys=True)
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        """One consistent view, which never waits for a writer."""
+        """Open a session with one consistent view, which never waits for a writer."""
         with self.explained(), Session(self._engine) as session:
             yield session
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:
-        """One transaction. It takes the write lock at once: one that upgrades from reading fails without waiting."""
+        """Open a transaction. It takes SQLite's write lock at once, as upgrading from a read would not wait."""
         engine = self._engine.execution_options(begin="BEGIN IMMEDIATE")
         with self.explained(), Session(engine, expire_on_commit=False) as session, session.begin():
             yield session
@@ -76,6 +78,7 @@ class Database:
             raise StorageError(f"{self.path} is damaged ({' '.join(verdict.split())}). {RESTORE}")
 
     def migrate(self) -> None:
+        """Create the file, or bring its schema up to date, in one transaction."""
         from alembic import command
         from alembic.config import Config
 
@@ -93,7 +96,7 @@ class Database:
                 command.upgrade(config, "head")
 
     def copy_to(self, target: Path) -> None:
-        """A consistent copy, commits still in the write-ahead log included."""
+        """Write a consistent copy, including the commits that are still in the write-ahead log."""
         with self.explained(target), closing(self._connect()) as source, closing(sqlite3.connect(target)) as copy:
             source.backup(copy)
 

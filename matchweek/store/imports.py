@@ -18,7 +18,7 @@ def add(session: Session, row: ImportRow) -> int:
 
 
 def listed(session: Session) -> Sequence[ImportRow]:
-    """The oldest first."""
+    """Every import, oldest first."""
     return session.exec(select(ImportRow).order_by(col(ImportRow.id))).all()
 
 

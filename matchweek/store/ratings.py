@@ -56,14 +56,14 @@ _RESULT_CELLS = {
 
 
 class Progress(NamedTuple):
-    """How far a country's stored ratings can be trusted."""
+    """How up to date a country's stored ratings are."""
 
     dirty_from: dt.date | None  # the first day with a result that changed since they were written
     rated_at: dt.datetime | None  # the clock then
 
 
 class Checkpoint(NamedTuple):
-    """A country's dumped pool from before any match of a day."""
+    """A country's saved rating state, from before any match of a day."""
 
     day: dt.date
     state: bytes
@@ -93,7 +93,7 @@ def is_current(session: Session) -> bool:
 
 
 def reset(session: Session) -> None:
-    """Start again from empty tables."""
+    """Drop the ratings tables and views, and create them empty."""
     for view in views.VIEW_NAMES:
         execute(session, f"DROP VIEW IF EXISTS {view}")
     for table, columns in _TABLES.items():

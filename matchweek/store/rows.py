@@ -35,12 +35,14 @@ FACTS = (
 
 
 def query(session: Session, sql: str, *values: object) -> Sequence[Cells]:
+    """Run a statement and return its rows."""
     with session.connection().exec_driver_sql(sql, values) as result:
         assert result.cursor is not None
         return result.cursor.fetchall()
 
 
 def query_columns(session: Session, sql: str, *values: object) -> Columns:
+    """Run a statement and return its columns by name."""
     with session.connection().exec_driver_sql(sql, values) as result:
         assert result.cursor is not None
         names, rows = list(result.keys()), result.cursor.fetchall()
@@ -57,7 +59,7 @@ def insert(session: Session, table: str, names: Sequence[str], rows: Sequence[Ce
 
 
 def insert_cells(session: Session, table: str, names: Sequence[str], cells: Cells, tail: str = "") -> None:
-    """`insert` for rows that are given one after another in a flat list."""
+    """Insert rows whose cells are given one after another in a flat list."""
     row, size = f"({marks(names)})", ROWS_A_STATEMENT * len(names)
     parts = [tuple(cells[start : start + size]) for start in range(0, len(cells), size)]
     for length, alike in groupby(parts, len):
@@ -66,7 +68,10 @@ def insert_cells(session: Session, table: str, names: Sequence[str], cells: Cell
 
 
 def insert_columns(session: Session, table: str, columns: Mapping[str, Cells], tail: str = "") -> None:
-    """`insert` for columns. The driver is slow to bind None, so empty ones are left out, and NaN stands for it."""
+    """Insert rows that are given as columns.
+
+    The driver is slow to bind None, so an empty column is left out, and elsewhere NaN is bound and stored as NULL.
+    """
     filled = {}
     for name, cells in columns.items():
         if (empty := cells.count(None)) < len(cells):

@@ -53,6 +53,8 @@ class MatchFacts(SQLModel):
 
 
 class ClaimRow(MatchFacts, table=True):
+    """What one source, import or correction says about one match."""
+
     __tablename__ = "claim"
     __table_args__ = (Index(None, "league", "season", "source", "rolling"),)
 
@@ -147,7 +149,7 @@ class SpellingRow(SQLModel, table=True):
 
 
 class MatchRow(MatchFacts, table=True):
-    """Never deleted, so that a forecast always has its match."""
+    """A match. It is never deleted, so that a forecast always has its match."""
 
     __tablename__ = "league_match"
     __table_args__ = (Index(None, "league", "season"), Index(None, "league", "date"), Index(None, "known_at"))
@@ -162,6 +164,8 @@ class MatchRow(MatchFacts, table=True):
 
 
 class ModelRow(SQLModel, table=True):
+    """A trained model."""
+
     __tablename__ = "model"
 
     id: int | None = Field(default=None, primary_key=True)
@@ -175,7 +179,7 @@ class ModelRow(SQLModel, table=True):
 
 
 class ForecastRow(SQLModel, table=True):
-    """The record. Triggers refuse every update and delete."""
+    """A published forecast. Triggers refuse every update and delete."""
 
     __tablename__ = "forecast"
 

@@ -97,7 +97,10 @@ def pool_before(session: Session, regulations: Regulations, country: str, day: d
 def pools_before(
     session: Session, regulations: Regulations, country: str, days: list[dt.date], now: dt.datetime
 ) -> Iterator[Pool]:
-    """`pool_before` for several days in order. Each is the same pool played further, so use it before the next."""
+    """Yield a country's ratings at the start of each of several days, which are in order.
+
+    It is one pool that is advanced each time, so use it before asking for the next.
+    """
     stale = _stale_from(session, regulations.catalogue, country, now) or dt.date.max
     pool, _, ahead = _replay(session, regulations, {country: min(days[0], stale)}, days[-1] - ONE_DAY, now)
     for day in days:
@@ -134,7 +137,7 @@ def _stale_from(session: Session, catalogue: Catalogue, country: str, now: dt.da
 def _replay(
     session: Session, regulations: Regulations, first_days: Mapping[str, dt.date], last: dt.date, now: dt.datetime
 ) -> Replay:
-    """What it takes to rate each country from its first day to `last`."""
+    """Load each country's last checkpoint before its first day, and its results from there to `last`."""
     found = {country: ratings.checkpoint(session, country, day) for country, day in first_days.items()}
     starts = {country: checkpoint.day if checkpoint else dt.date.min for country, checkpoint in found.items()}
     results = [

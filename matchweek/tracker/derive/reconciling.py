@@ -100,6 +100,7 @@ def _names_any(roster: Roster, keys: Collection[str]) -> bool:
 
 
 def _resolve(session: Session, home: Home, roster: Roster, listed: SeasonClaims, ids: dict[str, int]) -> list[Problem]:
+    """Work out a season's matches and store them. Returns what was set aside or held."""
     league, season = roster.league, roster.season
     members, guests = (
         {ids[name_key(name)] for entry in roster.having(role) for name in entry.spellings}

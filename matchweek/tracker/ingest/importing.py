@@ -83,6 +83,7 @@ def _target(home: Home, *, dry_run: bool) -> Iterator[Home]:
 
 
 def _take(session: Session, home: Home, judge: Judge, document: Document, imported: Imported, *, force: bool) -> None:
+    """Store a document as an import, unless it does not fit, and add the outcome to `imported`."""
     had_matches = bool(document.claims)
     set_aside_impossible_dates(home, document)
     if had_matches and not document.claims:
@@ -130,5 +131,8 @@ def _store(session: Session, home: Home, document: Document, imported: Imported)
 
 
 def problem_origin(first: Listing) -> str:
-    """What an import's problems are kept under: its first listing, so that a mended copy of any name clears them."""
+    """The key under which an import's problems are stored.
+
+    It names the first listing and not the file, so that a mended copy clears them whatever it is called.
+    """
     return f"import {first.source} " + ("fixtures" if first.rolling else f"{first.league} {first.season}")

@@ -9,7 +9,7 @@ from sqlmodel import Session
 
 from matchweek.football.changes import Changes, ImportTrial, changes_in, first_changes, with_import
 from matchweek.football.linking import link_season
-from matchweek.football.misfits import Cause, Misfit, Whereabouts, contradictions, too_many_clubs, wrong_clubs
+from matchweek.football.misfits import Cause, ClubsBySeason, Misfit, contradictions, too_many_clubs, wrong_clubs
 from matchweek.football.records import Claim, Listing, SeasonClaims
 from matchweek.football.register import Register, Roster
 from matchweek.football.revising import names_in
@@ -49,6 +49,7 @@ class Judge:
         self._accepted: list[tuple[Listing, set[str]]] = []
 
     def judge(self, document: Document) -> Judgement:
+        """Return what a document would change and, if it does not fit, why."""
         changes, misfit = [], None
         for listing, listed in document.claims.items():
             change, found = self._judge_season(listing._replace(batch=NEXT_IMPORT), listed)
@@ -60,7 +61,7 @@ class Judge:
         return Judgement(changes, f"{misfit.evidence}. {MISREAD_DATES if misread else LIKELY_CAUSES[misfit.cause]}")
 
     def accept(self, document: Document) -> None:
-        """Take note of a file that has been stored."""
+        """Record a stored file's clubs, for judging the files after it."""
         self._accepted += [(listing, names_in(listed)) for listing, listed in document.claims.items()]
 
     def _judge_season(self, listing: Listing, listed: Sequence[Claim]) -> tuple[Changes, Misfit | None]:
@@ -75,7 +76,7 @@ class Judge:
         trial = ImportTrial(stored, listing, listed, roster, rules) if stored and roster else None
         misfit = None
         if not names <= stored_names:
-            misfit = wrong_clubs(listing, listed, rules, self._whereabouts(), self._register(league), trial)
+            misfit = wrong_clubs(listing, listed, rules, self._known_clubs(), self._register(league), trial)
             if roster and not misfit:
                 earlier = self._link(listing, stored) if stored else None
                 misfit = too_many_clubs(self._catalogue[league], listing, listed, rules, roster, earlier)
@@ -100,11 +101,11 @@ class Judge:
         return self._aliases[country]
 
     @cached_property
-    def _stored_whereabouts(self) -> Whereabouts:
-        return Whereabouts(self._catalogue, clubs.rosters(self._session, self._catalogue).values())
+    def _stored_clubs(self) -> ClubsBySeason:
+        return ClubsBySeason(self._catalogue, clubs.rosters(self._session, self._catalogue).values())
 
-    def _whereabouts(self) -> Whereabouts:
+    def _known_clubs(self) -> ClubsBySeason:
         while self._accepted:
             listing, names = self._accepted.pop()
-            self._stored_whereabouts.add(listing.league, listing.season, names)
-        return self._stored_whereabouts
+            self._stored_clubs.add(listing.league, listing.season, names)
+        return self._stored_clubs
