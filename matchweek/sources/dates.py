@@ -91,11 +91,11 @@ def has_order(text: str) -> bool:
 
 
 def _read(texts: Collection[str], order: DateOrder) -> Readings:
-    return {text: day for text in texts if (day := _date_or_none(text, order))}
+    return {text: day for text in texts if (day := date_or_none(text, order))}
 
 
 @lru_cache(maxsize=32768)  # the leagues of one import play on the same days
-def _date_or_none(text: str, order: DateOrder) -> dt.date | None:
+def date_or_none(text: str, order: DateOrder) -> dt.date | None:
     try:
         return parse_date(text, order)
     except ValueError:

@@ -15,14 +15,7 @@ from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.records import NO_STATS, Claim, Listing, Source, tuples
 from matchweek.sources import placing
 from matchweek.sources.columns import ChosenColumns, Column, Layout, find_layout
-from matchweek.sources.dates import (
-    DateOrder,
-    date_order,
-    has_order,
-    has_two_readings,
-    parse_date,
-    time_in,
-)
+from matchweek.sources.dates import DateOrder, date_or_none, date_order, has_order, has_two_readings, time_in
 from matchweek.sources.document import BadRowError, Document, club_name, quoted, seasons_in, why_impossible
 from matchweek.sources.football_calendar import FootballCalendar
 from matchweek.sources.football_data_uk_cells import Figures, OptionalCells, has_odds
@@ -268,13 +261,11 @@ class _Reader:
 _label = lru_cache(maxsize=256)(LeagueLabel)
 
 
-@lru_cache(maxsize=1024)
 def _day(cell: str, order: DateOrder) -> dt.date:
-    try:
-        return parse_date(cell, order)
-    except ValueError:
-        kind = f"{order} date" if has_order(cell) else "date such as 2026-02-12"
-        raise BadRowError(f"{quoted(cell)} is not a {kind}" if cell else "the date is missing") from None
+    if day := date_or_none(cell, order):
+        return day
+    kind = f"{order} date" if has_order(cell) else "date such as 2026-02-12"
+    raise BadRowError(f"{quoted(cell)} is not a {kind}" if cell else "the date is missing")
 
 
 @lru_cache(maxsize=1024)

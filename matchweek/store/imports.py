@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from sqlmodel import Session, col, select
 
-from matchweek.store.rows import execute, instant_cell
+from matchweek.store.rows import execute, instant_cell, marks, query
 from matchweek.store.tables import ImportRow
 
 
 def add(session: Session, row: ImportRow) -> int:
     """Store an import, and return its id. No id is used twice, even after an undo."""
-    session.add(row)
-    session.flush()
-    assert row.id is not None
-    return row.id
+    # Plain SQL, since an ORM flush for each file of a large import adds up.
+    cells = row.model_dump(exclude={"id"}) | {"imported_at": instant_cell(row.imported_at)}
+    sql = f"INSERT INTO import_batch ({', '.join(cells)}) VALUES ({marks(cells)}) RETURNING id"
+    return int(query(session, sql, *cells.values())[0][0])
 
 
 def listed(session: Session) -> Sequence[ImportRow]:

@@ -37,9 +37,7 @@ def test_a_pass_gives_the_same_results_with_a_cup_in_the_catalogue_and_any_id_fo
     assert len(expected) >= 70
     renamed = replace(CATALOGUE["england-1"], id="top-flight", also=["england-1"])
     others = [each for each in CATALOGUE.values() if each.id != "england-1"]
-    monkeypatch.setattr(
-        "matchweek.tracker.runtime.home.shipped_catalogue", lambda: Catalogue([CUP, renamed, *others])
-    )
+    monkeypatch.setattr("matchweek.tracker.runtime.home.shipped_catalogue", lambda: Catalogue([CUP, renamed, *others]))
     assert results("top-flight") == expected
 
 
