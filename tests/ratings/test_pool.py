@@ -146,6 +146,8 @@ def test_the_state_does_not_grow_with_history():
 
 
 def test_ratings_features_and_scoring_load_neither_torch_nor_pandas():
-    modules = ", ".join(f"matchweek.{name}" for name in ("ratings.pool", "predictor.features", "tracker.record"))
+    modules = ", ".join(
+        f"matchweek.{name}" for name in ("ratings.pool", "predictor.features", "tracker.evaluate.record")
+    )
     code = f"import sys, {modules}; print(sorted({{'torch', 'pandas'}} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -220,7 +220,9 @@ def test_a_broken_book_is_no_price_and_spares_the_other(odds):
 
 def test_tuning_repairs_a_bad_constant_and_skips_channels_without_evidence():
     jumpy = CHANNELS["goal_margin"]._replace(drift=0.05)
-    steps = tune([scores_only(match) for match in history(5)], {"goals": jumpy, "odds": CHANNELS["market_margin"]})
+    steps = tune(
+        REGULATIONS, [scores_only(match) for match in history(5)], {"goals": jumpy, "odds": CHANNELS["market_margin"]}
+    )
     first, _, third = next(steps), next(steps), next(steps)
     assert list(first) == ["goals"] and first["goals"][0] == jumpy
     assert third["goals"][0].drift < 0.02 and third["goals"][1] < first["goals"][1] - 0.1

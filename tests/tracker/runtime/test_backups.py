@@ -38,7 +38,7 @@ def publish(program):
         forecasts.publish(home)
         with home.transaction() as session:
             journal.set_note(session, LIVE, "yes")
-            issues.add(session, issues.Entry(home.today(), home.now(), "Headline", "Summary"), "page", b"email")
+            issues.add(session, issues.IssueEntry(home.today(), home.now(), "Headline", "Summary"), "page", b"email")
             deliveries.add_attempt(session, home.today(), READER, home.now(), None)
         backups.back_up_if_due(home)
 
@@ -173,7 +173,7 @@ def test_restoring_does_not_bring_back_an_issue_that_a_wrong_clock_published(pro
     home = program.opened()
     with home.write_lock():
         with home.transaction() as session:
-            issues.add(session, issues.Entry(SECOND + 52 * WEEK, home.now() + 52 * WEEK, "", ""), "page", b"email")
+            issues.add(session, issues.IssueEntry(SECOND + 52 * WEEK, home.now() + 52 * WEEK, "", ""), "page", b"email")
         clock.forget_future(home)
     lose_database(program, "missing")
     assert f"restore backups/weekly-{SECOND}.db" in program("status", status=1).err
