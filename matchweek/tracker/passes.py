@@ -51,7 +51,10 @@ def run_pass(home: Home, stand_ins: Mapping[Source, fetching.StandIn] | None = N
         with home.transaction() as session:
             entry = journal.start_pass(session, home.now())
         steps = _Steps(home, stand_ins)
-        steps.run()
+        try:
+            steps.run()
+        finally:
+            home.judged = {}
         # Stale data is not recorded as the pass's failure: an early retry would not mend it, and an import may.
         with home.transaction() as session:
             journal.finish_pass(session, entry, home.now(), [*steps.failures, *steps.outages])
@@ -130,6 +133,8 @@ class _Steps:
         with home.transaction() as session:
             self.states = [freshness(session, home, league) for league in home.followed]
             note_suspensions(session, self.states, home.now())
+        # No later step changes a match or a download, so they can all use this judgement.
+        home.judged = {state.league.id: state for state in self.states}
 
 
 def _has_data(home: Home) -> bool:

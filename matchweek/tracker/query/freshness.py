@@ -25,7 +25,9 @@ SEASONS_COMPARED = 2
 
 
 def freshness(session: Session, home: Home, league: Competition) -> Freshness:
-    """The condition of a league's data now."""
+    """The condition of a league's data now or, in the later steps of a pass, as that pass judged it."""
+    if league.id in home.judged:
+        return home.judged[league.id]
     season = lookup.season_on(session, league, league.day(home.now()))
     if season is None:
         return Freshness(league)

@@ -16,6 +16,7 @@ from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
 from matchweek.football.competitions import Catalogue, Competition
+from matchweek.football.freshness import Freshness
 from matchweek.football.rules import Regulations
 from matchweek.football.shipped import shipped_catalogue
 from matchweek.settings import Settings, load_settings
@@ -51,6 +52,8 @@ class Home:
         self._sealed_stamp = self.path / "matchweek.db.checked"
         self._sealed_forecast = self.path / "matchweek.db.last-forecast"
         self._opened = False
+        # Each followed league's freshness, by id, from when a pass has judged it until that pass ends.
+        self.judged: dict[str, Freshness] = {}
 
     @cached_property
     def settings(self) -> Settings:

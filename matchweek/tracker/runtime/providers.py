@@ -52,7 +52,11 @@ def files_wanted(home: Home, provider: Provider, known: DownloadRows) -> list[Wa
         provider.wanted(home.catalogue, home.fetched, seasons, today), key=lambda file: -(file.season or 9999)
     )
     if provider.source is Source.OPENFOOTBALL:
-        return [file for file in files if not is_old(file, home.now()) or _adds_something(home, file, known)]
+        uk_downloads: dict[str | None, list[DownloadRow]] = {}
+        for row in known.values():
+            if row.source == Source.FOOTBALL_DATA_UK:
+                uk_downloads.setdefault(row.league, []).append(row)
+        return [file for file in files if not is_old(file, home.now()) or _adds_something(home, file, uk_downloads)]
     return files
 
 
@@ -61,7 +65,7 @@ def is_old(file: Wanted, now: dt.datetime) -> bool:
     return bool(file.league and file.season and file.league.day(now) > file.league.last_day(file.season) + SETTLING)
 
 
-def _adds_something(home: Home, file: Wanted, known: DownloadRows) -> bool:
+def _adds_something(home: Home, file: Wanted, uk_downloads: Mapping[str | None, Sequence[DownloadRow]]) -> bool:
     """Whether openfootball's file of a past season may have anything that football-data.co.uk has not delivered."""
     league, season = file.league, file.season
     assert league and season
@@ -71,6 +75,5 @@ def _adds_something(home: Home, file: Wanted, known: DownloadRows) -> bool:
         return True  # only openfootball has play-offs, and says which matches were awarded or cancelled
     return not any(
         row.succeeded_at and season >= league.since if league.extra else row.final and row.season == season
-        for row in known.values()
-        if row.league == league.id and row.source == Source.FOOTBALL_DATA_UK
+        for row in uk_downloads.get(league.id, ())
     )
