@@ -1,4 +1,4 @@
-"""One pass for the daemon: `python -m matchweek.daemon.child HOME [NOW]`."""
+"""The child process that runs one pass for the daemon: `python -m matchweek.daemon.child HOME [NOW]`."""
 
 import datetime as dt
 import logging
@@ -28,7 +28,7 @@ def main(path: str, now: str | None = None) -> int:
 
 
 def end_with_daemon() -> None:
-    """Exit as soon as standard input closes. It is a pipe from the daemon, so it closes however that dies."""
+    """Start a thread that exits when standard input closes. That is a pipe from the daemon, so closes if it dies."""
     pipe = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # on Windows, a pending read of stdin blocks the loading of libraries
 

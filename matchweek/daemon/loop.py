@@ -1,4 +1,4 @@
-"""The waiting daemon. It holds no data: each pass runs in a child process, whose memory goes when it ends."""
+"""The daemon's loop. Each pass runs in a child process, so that its memory is freed when it ends."""
 
 import datetime as dt
 import gc
@@ -27,7 +27,7 @@ GRACE_SECONDS = 3
 
 
 def _settings_stamp(home: Home) -> list[object]:
-    """What changes when the settings or a secret's file is edited. Raises UsageError while a setting is wrong."""
+    """A value that changes when the settings or a secret's file is edited. Raises UsageError for a wrong setting."""
     _ = home.followed, home.regulations
     files = [home.settings_file, *home.settings.secret_files]
     return [home.settings, *(file.exists() and file.stat().st_mtime_ns for file in files)]
@@ -40,16 +40,16 @@ class Daemon:
         self._child: subprocess.Popen[bytes] | None = None
         self._spawning = threading.Lock()
         self._not_before = 0.0
-        self._settings_used: list[object] | None = None  # by the last pass
-        self._last_said = ""
+        self._settings_used: list[object] | None = None  # the `_settings_stamp` at the last pass
+        self._last_logged = ""
 
     def run(self) -> None:
-        """Until SIGTERM or SIGINT."""
+        """Run passes as they fall due, until SIGTERM or SIGINT."""
         home = self._home
         _ = home.followed
         home.path.mkdir(parents=True, exist_ok=True)
         try:
-            # Not at once, since `status` takes the lock for an instant to see whether it is free.
+            # Wait a moment, since `status` takes the lock for an instant to see whether it is free.
             held = FileLock(home.daemon_lock).acquire(timeout=0.5)
         except Timeout:
             raise MatchweekError(f"another daemon is already running on {home.path}") from None
@@ -73,7 +73,7 @@ class Daemon:
 
     def tick(self) -> None:
         """Run a pass if one is due, and in any case at the start and after each edit of the settings."""
-        gc.collect()  # the last tick's database engine is full of cycles, and little else here would set it off
+        gc.collect()  # frees the last tick's database engine; an idle process rarely collects by itself
         home = Home(self._home.path, self._home.set_clock)  # anew, to pick up edited settings
         try:
             settings = _settings_stamp(home)
@@ -84,14 +84,16 @@ class Daemon:
                 self._settings_used = settings
                 self._run_pass(home)
             if not self._stopping.is_set():
-                self._say(logging.INFO, f"Next pass at {next_pass(home).astimezone(home.settings.timezone):%a %H:%M}")
+                self._log_if_new(
+                    logging.INFO, f"Next pass at {next_pass(home).astimezone(home.settings.timezone):%a %H:%M}"
+                )
         except (MatchweekError, OSError) as error:
-            self._say(logging.ERROR, str(error))
+            self._log_if_new(logging.ERROR, str(error))
 
-    def _say(self, level: int, message: str) -> None:
-        if message != self._last_said:
+    def _log_if_new(self, level: int, message: str) -> None:
+        if message != self._last_logged:
             log.log(level, "%s", message)
-        self._last_said = message
+        self._last_logged = message
 
     def _run_pass(self, home: Home) -> None:
         clock = [home.set_clock.isoformat()] if home.set_clock else []
@@ -106,7 +108,7 @@ class Daemon:
             except subprocess.TimeoutExpired:
                 log.error("The pass has run for %d hours and is being ended", LONGEST_PASS_SECONDS // 3600)
                 self._end_child()
-        # A pass may fail before it can record anything, as on a full disk.
+        # The wait is also kept here, since a pass may fail before it can record that, as on a full disk.
         self._not_before = time.monotonic() + RETRY.total_seconds() if child.returncode else 0.0
         if child.returncode < 0 and not self._stopping.is_set():
             log.error("The pass was ended by signal %d; the next one carries on from there", -child.returncode)

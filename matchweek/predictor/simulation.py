@@ -33,7 +33,7 @@ class SimulatedSeasons(NamedTuple):
 
     points: ByClub
     places: Indices  # [run, club], from 0
-    margins: Goals  # [run, tie]: home goals less away goals
+    margins: Goals  # [run, match]: home goals less away goals
 
 
 def strength_spread(season_state: SeasonState, fixtures: Examples, unforeseen: float) -> Floats:
@@ -94,11 +94,11 @@ def simulate(
 
 
 def _draw(scorelines: Floats, gaps: NDArray[np.float32], random: np.random.Generator) -> tuple[Goals, Goals]:
-    """Home and away goals by [run, tie], given each tie's gap in strength by [tie, run], in steps."""
-    remaining, size = len(scorelines), scorelines.shape[1]
+    """Home and away goals by [run, match], given each match's gap in strength by [match, run], in steps."""
+    count, size = len(scorelines), scorelines.shape[1]
     home_goals, away_goals = np.divmod(np.arange(size * size, dtype=np.int16), size)
     margin = (home_goals - away_goals).astype(np.float32)
-    chances = scorelines.reshape(remaining, size * size).astype(np.float32)
+    chances = scorelines.reshape(count, size * size).astype(np.float32)
     # Weighting each score by exp(t * margin) moves the mean margin by t times its variance.
     variance = chances @ margin**2 - (chances @ margin) ** 2
     tilt = np.arange(-GAP_STEPS, GAP_STEPS + 1, dtype=np.float32) * GAP_STEP / np.maximum(variance, 1)[:, None]
@@ -108,7 +108,7 @@ def _draw(scorelines: Floats, gaps: NDArray[np.float32], random: np.random.Gener
     table = np.repeat(np.tile(scores, tilt.size), np.diff(edges, axis=2, prepend=0).ravel())
 
     cell = np.rint(np.clip(gaps, -GAP_STEPS, GAP_STEPS, out=gaps), out=gaps).astype(np.int32)
-    cell += (np.arange(remaining, dtype=np.int32) * tilt.shape[1] + GAP_STEPS)[:, None]
+    cell += (np.arange(count, dtype=np.int32) * tilt.shape[1] + GAP_STEPS)[:, None]
     cell *= QUANTILES
     cell += random.integers(QUANTILES, size=cell.shape, dtype=np.uint16)
     drawn = np.ascontiguousarray(table[cell].T)

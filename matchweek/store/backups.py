@@ -1,4 +1,4 @@
-"""Safe copies of the database and the settings, what they hold, and putting one back."""
+"""Writing backups of the database and the settings, comparing them, and restoring one."""
 
 import os
 import shutil
@@ -45,7 +45,7 @@ def back_up(database: Database, settings_file: Path, target: Path) -> Path:
 def restore(database: Database, backup: Path, others: Sequence[Path], keep_as: Path) -> Restored:
     """Put `backup` in the database's place. Whatever was there, even if damaged, is moved to `keep_as`.
 
-    What was published since is kept: from the database, and from `others` in case that is lost.
+    What was published after the backup is copied in from the database and, in case that is lost, from `others`.
     """
     source = Database(backup)
     if (revision := source.revision()) is None:
@@ -53,7 +53,7 @@ def restore(database: Database, backup: Path, others: Sequence[Path], keep_as: P
     source.verify()
     for abandoned in database.path.parent.glob(f"{STAGING_PREFIX}*"):  # by a restore that was killed
         shutil.rmtree(abandoned)
-    # Nobody else can read this folder, in which the copy is rid of the settings.
+    # The copy holds the settings, and so perhaps a password, until they are taken out. This folder is private.
     with tempfile.TemporaryDirectory(prefix=STAGING_PREFIX, dir=database.path.parent) as folder:
         staged = Database(Path(folder) / database.path.name)
         source.copy_to(staged.path)
@@ -76,20 +76,23 @@ def restore(database: Database, backup: Path, others: Sequence[Path], keep_as: P
 
 
 def fullest_first(files: Iterable[Path]) -> list[Path]:
-    """Those that are readable Matchweek databases, ordered by their forecasts and passes, since dates can be wrong."""
+    """The files that are readable Matchweek databases, those with the most forecasts and then passes first.
+
+    Their dates only break ties, since a clock can be wrong.
+    """
     sql = "SELECT (SELECT coalesce(max(id), 0) FROM forecast), (SELECT coalesce(max(id), 0) FROM pass)"
-    sizes = {file: (*rows[0], file.stat().st_mtime) for file in files if (rows := _ask(file, sql))}
+    sizes = {file: (*rows[0], file.stat().st_mtime) for file in files if (rows := _try_query(file, sql))}
     return sorted(sizes, key=sizes.__getitem__, reverse=True)
 
 
 def last_live_forecast(file: Path) -> str | None:
-    """When the live forecast that was stored last was made. It has microseconds, so no other home has the same."""
-    rows = _ask(file, "SELECT made_at FROM forecast WHERE live ORDER BY id DESC LIMIT 1")
+    """The time stamp of a file's last live forecast. It has microseconds, so it identifies that forecast."""
+    rows = _try_query(file, "SELECT made_at FROM forecast WHERE live ORDER BY id DESC LIMIT 1")
     return str(rows[0][0]) if rows else None
 
 
 def has_forecast(file: Path, made_at: str) -> bool:
-    return bool(_ask(file, "SELECT 1 FROM forecast WHERE live AND made_at = ? ORDER BY id DESC LIMIT 1", made_at))
+    return bool(_try_query(file, "SELECT 1 FROM forecast WHERE live AND made_at = ? ORDER BY id DESC LIMIT 1", made_at))
 
 
 def is_ahead(file: Path, of: Path) -> bool:
@@ -101,16 +104,17 @@ def is_ahead(file: Path, of: Path) -> bool:
 def is_covered(file: Path, by: Path) -> bool:
     """Whether every live forecast in one file is known to be in another."""
     sql = f"SELECT {FORECAST_KEY} FROM forecast WHERE live"
-    own = _ask(file, sql)
-    return own is not None and set(own) <= set(_ask(by, sql) or ())
+    own = _try_query(file, sql)
+    return own is not None and set(own) <= set(_try_query(by, sql) or ())
 
 
 def remove(path: Path) -> None:
+    """Delete a database file and SQLite's side files."""
     for suffix in ("", *SIDE_FILES):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
-def _ask(file: Path, sql: str, *values: object) -> list[Any] | None:
+def _try_query(file: Path, sql: str, *values: object) -> list[Any] | None:
     """The rows of a query, or None if the file cannot answer it."""
     try:
         with opened(file) as connection:
@@ -120,7 +124,8 @@ def _ask(file: Path, sql: str, *values: object) -> list[Any] | None:
 
 
 def _take_settings(file: Path) -> bytes | None:
-    rows = _ask(file, f"SELECT content FROM {SETTINGS_TABLE}")
+    """Remove the settings from a copy of a backup, and return them."""
+    rows = _try_query(file, f"SELECT content FROM {SETTINGS_TABLE}")
     with opened(file) as connection:
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute(f"DROP TABLE IF EXISTS {SETTINGS_TABLE}")
@@ -128,6 +133,7 @@ def _take_settings(file: Path) -> bytes | None:
 
 
 def _put_in_place(draft: Path, target: Path) -> None:
+    """Flush a file to disk, and rename it over the target."""
     with draft.open("rb+") as file:
         os.fsync(file.fileno())
     draft.replace(target)

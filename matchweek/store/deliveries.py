@@ -8,13 +8,14 @@ from matchweek.store.tables import DeliveryRow
 
 
 def of_week(session: Session, week: dt.date) -> dict[str, DeliveryRow]:
-    """By the reader's address, in lower case."""
+    """The deliveries of one week's issue, by the reader's address in lower case."""
     return {row.reader: row for row in session.exec(select(DeliveryRow).where(DeliveryRow.week == week))}
 
 
 def add_attempt(
     session: Session, week: dt.date, reader: str, now: dt.datetime, error: str | None, *, rejected: bool = False
 ) -> None:
+    """Record an attempt to send an issue to a reader. With no `error`, it was sent."""
     row = session.get(DeliveryRow, (week, reader)) or DeliveryRow(
         week=week, reader=reader, attempts=0, attempted_at=now, sent_at=None, error=None
     )

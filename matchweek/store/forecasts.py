@@ -11,13 +11,13 @@ from matchweek.store.tables import ForecastRow, MatchRow, ModelRow
 
 
 class Published(NamedTuple):
-    """What was said about one match at one moment."""
+    """The forecasts made for one match at one moment: with its own odds if there were any, and without."""
 
     match_id: int
     made_at: dt.datetime
     live: bool
     model_id: int | None  # None for a model that is not stored
-    inputs: str
+    inputs: str  # hash of all that the forecasts were made from
     forecasts: tuple[Forecast, ...]  # the best level last
 
     @property
@@ -50,6 +50,7 @@ def add_model(session: Session, model: ModelRow) -> None:
 
 
 def append(session: Session, published: Sequence[Published]) -> None:
+    """Add forecasts to the record, a row for each level."""
     for each in published:
         assert each.model_id is not None
         shared = {name: getattr(each, name) for name in ("match_id", "made_at", "live", "model_id", "inputs")}
@@ -60,7 +61,7 @@ def append(session: Session, published: Sequence[Published]) -> None:
 def record(
     session: Session, leagues: Sequence[str], first: dt.date = dt.date.min, last: dt.date = dt.date.max
 ) -> dict[int, list[Published]]:
-    """All that was published about the matches between two days, oldest first, by the match's present id."""
+    """All forecasts of the matches between two days, oldest first, by the match's present id."""
     match_id = func.coalesce(MatchRow.replaced_by, MatchRow.id)
     rows = session.exec(
         select(ForecastRow, match_id)
@@ -69,15 +70,15 @@ def record(
         .order_by(col(ForecastRow.id))
     )
     found: dict[int, list[Published]] = {}
-    lesser: tuple[Forecast, ...] = ()
+    levels: tuple[Forecast, ...] = ()
     for row, match in rows:
         assert match is not None
         values = {name: getattr(row, name) for name in Forecast._fields}
         values |= {"level": Level(row.level), "scores": tuple(map(tuple, row.scores)), "reasons": tuple(row.reasons)}
-        lesser += (Forecast(**values),)
+        levels += (Forecast(**values),)
         if row.best:
             found.setdefault(match, []).append(
-                Published(match, row.made_at, row.live, row.model_id, row.inputs, lesser)
+                Published(match, row.made_at, row.live, row.model_id, row.inputs, levels)
             )
-            lesser = ()
+            levels = ()
     return found

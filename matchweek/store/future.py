@@ -14,7 +14,10 @@ def results(session: Session, after: dt.datetime) -> int:
 
 
 def _records(now: dt.datetime, today: dt.date) -> list[tuple[str, str | None]]:
-    """Each table's condition, with its value. Forecasts stay: one made before its time stamp is still honest."""
+    """For each table, the SQL after FROM that selects its future rows, and the value for its placeholder.
+
+    Forecasts are left out: one that was really made before its time stamp is still honest.
+    """
     return [
         ("delivery WHERE week IN (SELECT week FROM issue WHERE published_at > ?)", instant_cell(now)),
         ("issue WHERE published_at > ?", instant_cell(now)),
@@ -23,6 +26,7 @@ def _records(now: dt.datetime, today: dt.date) -> list[tuple[str, str | None]]:
 
 
 def has_records(session: Session, now: dt.datetime, today: dt.date) -> bool:
+    """Whether any issue, delivery or week of season odds is dated in the future."""
     return any(query(session, f"SELECT 1 FROM {rows} LIMIT 1", value) for rows, value in _records(now, today))
 
 

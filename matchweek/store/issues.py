@@ -8,7 +8,7 @@ from sqlmodel import Field, Session, SQLModel, col, select
 
 
 class IssueRow(SQLModel, table=True):
-    """Never changed once it is written."""
+    """One weekly issue's page and email. It is never changed once written."""
 
     __tablename__ = "issue"
 
@@ -22,7 +22,7 @@ class IssueRow(SQLModel, table=True):
 
 
 class NumberedEventRow(SQLModel, table=True):
-    """A match that subscribers' calendars already hold under a UID made of its id, which it therefore keeps."""
+    """A match whose calendar UID is made from its id, because subscribers' calendars already hold that UID."""
 
     __tablename__ = "numbered_event"
 
@@ -37,12 +37,13 @@ class IssueEntry(NamedTuple):
 
 
 def entries(session: Session) -> list[IssueEntry]:
-    """The latest first."""
+    """The published issues without their contents, newest first."""
     columns = select(col(IssueRow.week), IssueRow.published_at, col(IssueRow.headline), col(IssueRow.summary))
     return [IssueEntry(*row) for row in session.exec(columns.order_by(col(IssueRow.week).desc()))]
 
 
 def numbered_events(session: Session) -> set[int]:
+    """The ids of the matches whose calendar UID is made from their id."""
     return set(session.exec(select(NumberedEventRow.match_id)))
 
 

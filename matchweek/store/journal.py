@@ -1,4 +1,4 @@
-"""What has been done and when: passes, downloads, and the data that they set aside."""
+"""The home's bookkeeping: passes, download attempts, data that was set aside, and named notes."""
 
 import datetime as dt
 import json
@@ -18,7 +18,7 @@ PROBLEMS_KEPT = 1000  # from one file
 
 
 class DownloadRow(SQLModel, table=True):
-    """The latest attempt at one file."""
+    """The latest attempt to download one file."""
 
     __tablename__ = "download"
 
@@ -30,12 +30,12 @@ class DownloadRow(SQLModel, table=True):
     outcome: str  # "ok", "missing", "refused" or "unreachable"
     error: str | None = None
     succeeded_at: dt.datetime | None = None
-    digest: str | None = None  # of the copy last stored; NULL once something else has changed its claims
-    final: bool = False  # a finished season, in full
+    digest: str | None = None  # hash of the copy last stored; NULL once something else has changed its claims
+    final: bool = False  # it holds a whole finished season, and is not downloaded again
     scope: str | None = None  # hash of the settings under which that copy was read
-    etag: str | None = None  # these two as the server gave them for that copy
+    etag: str | None = None  # this and the next are the server's headers for that copy
     last_modified: str | None = None
-    last_day: dt.date | None = None  # of any match in that copy, whatever its league
+    last_day: dt.date | None = None  # the latest date of any match in that copy, whatever its league
 
 
 class ProblemKind(StrEnum):
@@ -67,7 +67,7 @@ class PassRow(SQLModel, table=True):
 
 
 class NoteRow(SQLModel, table=True):
-    """Single facts about the home, such as whether it has had a live pass."""
+    """A single named fact about the home, such as whether it has had a live pass."""
 
     __tablename__ = "note"
 
@@ -81,6 +81,7 @@ def note(session: Session, name: str) -> str | None:
 
 
 def set_note(session: Session, name: str, value: str | None) -> None:
+    """Store a note, or delete it if the value is None."""
     execute(session, "DELETE FROM note WHERE name = ?", name)
     if value is not None:
         insert(session, "note", ("name", "value"), [(name, value)])
@@ -96,6 +97,7 @@ def set_json_note(session: Session, name: str, fields: Mapping[str, object]) -> 
 
 
 def start_pass(session: Session, now: dt.datetime) -> PassRow:
+    """Record the start of a pass, and delete all but the latest PASSES_KEPT."""
     row = PassRow(started_at=now)
     session.add(row)
     session.flush()
@@ -109,16 +111,17 @@ def finish_pass(session: Session, row: PassRow, now: dt.datetime, failures: Sequ
 
 
 def passes(session: Session, most: int) -> Sequence[PassRow]:
-    """The latest first."""
+    """The `most` latest passes, newest first."""
     return session.exec(select(PassRow).order_by(col(PassRow.id).desc()).limit(most)).all()
 
 
 def downloads(session: Session) -> dict[tuple[str, str], DownloadRow]:
+    """The latest attempt to download each file, by source and path."""
     return {(row.source, row.path): row for row in session.exec(select(DownloadRow))}
 
 
 def downloads_for(session: Session, league: str) -> Sequence[DownloadRow]:
-    """The attempts at one league's files, and at those that cover many leagues."""
+    """The latest download attempts for one league's files, and for files that cover many leagues."""
     return session.exec(
         select(DownloadRow).where(col(DownloadRow.league).is_(None) | (DownloadRow.league == league))
     ).all()
@@ -129,7 +132,7 @@ def save_download(session: Session, row: DownloadRow) -> None:
 
 
 def forget_copy(session: Session, listing: Listing) -> None:
-    """Have the next download of a listing read in full, even if it has not changed."""
+    """Clear the stored hash of a listing's files, so that their next download is read even if unchanged."""
     sql = """UPDATE download SET digest = NULL
              WHERE source = ? AND (league IS NULL OR league = ?) AND (season IS NULL OR season = ?)"""
     execute(session, sql, listing.source, listing.league, listing.season)
@@ -143,6 +146,7 @@ def replace_problems(
     found: Sequence[Problem],
     kind: ProblemKind = ProblemKind.SET_ASIDE,
 ) -> None:
+    """Replace the problems stored for one file or season, which `origin` names."""
     execute(session, "DELETE FROM problem WHERE origin = ?", origin)
     rows = [(origin, league, season, kind.value, *problem) for problem in found[:PROBLEMS_KEPT]]
     insert(session, "problem", ("origin", "league", "season", "kind", *Problem._fields), rows)

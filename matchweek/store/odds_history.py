@@ -1,4 +1,4 @@
-"""Season odds: one set for each week's issue, and the latest."""
+"""Stored season odds: one set for each weekly issue, and a cache of the latest."""
 
 import datetime as dt
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from matchweek.store import clubs, journal
 from matchweek.store.rows import execute, query
 from matchweek.store.tables import SeasonOddsRow
 
-# Stored weeks are this close to their issue's day even after the report's weekday has been changed.
+# Odds stored within this of an issue's day belong to that issue, even if the report's weekday has since changed.
 SAME_WEEK = dt.timedelta(days=3)
 # The names of two notes that each league has.
 LATEST_NOTE = "season odds {league}"
@@ -22,12 +22,16 @@ BASIS_NOTE = "reconstruction basis {league}"
 
 
 class Kind(StrEnum):
-    LIVE = "live"
-    REPLAY = "replay"
+    """How a week's odds were made."""
+
+    LIVE = "live"  # by a pass at the time
+    REPLAY = "replay"  # by a pass whose clock was set with --now
     RECONSTRUCTED = "reconstructed"  # afterwards, from what was known then
 
 
 class Week(NamedTuple):
+    """A league's season odds as of one weekly issue."""
+
     day: dt.date  # of the issue
     kind: Kind
     club_odds: list[ClubOdds]
@@ -46,7 +50,7 @@ def _club_odds(fields: Mapping[str, Any]) -> ClubOdds:
 
 
 def weeks(session: Session, league: str, season: int) -> list[Week]:
-    """Oldest first, under the clubs' present ids."""
+    """A season's stored weeks, oldest first. A club that was since merged has its present id."""
     merged = clubs.redirects(session)
     rows = session.exec(
         select(SeasonOddsRow)

@@ -1,4 +1,4 @@
-"""Narrow reads for the report, which needs a little of everything and needs it quickly."""
+"""Small, fast queries for the report, and for telling whether it needs rendering again."""
 
 import datetime as dt
 
@@ -18,13 +18,14 @@ def elo_history(session: Session, club: int, now: dt.datetime) -> list[tuple[dt.
 
 
 def sources_used(session: Session) -> list[Source]:
+    """The sources from which any claim is stored."""
     sql = """SELECT 1 FROM league_season s WHERE EXISTS
              (SELECT 1 FROM claim c WHERE c.league = s.league AND c.season = s.season AND c.source = ?) LIMIT 1"""
     return [source for source in Source if query(session, sql, source)]
 
 
 def stamp(session: Session) -> tuple[object, ...]:
-    """Changes whenever a forecast, a model or season odds are stored, or the rating code changes."""
+    """A value that changes whenever a forecast, a model or season odds are stored, or the rating code changes."""
     sql = """SELECT (SELECT max(id) FROM forecast), (SELECT max(id) FROM model),
              (SELECT count(*) FROM season_outlook), (SELECT total(points_mean) FROM season_outlook),
              (SELECT value FROM note WHERE name = 'ratings')"""
@@ -33,7 +34,7 @@ def stamp(session: Session) -> tuple[object, ...]:
 
 
 def matches_stamp(session: Session, league: str, first_season: int, now: dt.datetime, horizon: dt.datetime) -> str:
-    """Changes when a match does, and when it comes within the horizon, kicks off or ends."""
+    """A value that changes when one of a league's matches is edited, comes within `horizon`, kicks off or ends."""
     sql = """SELECT group_concat(json_array(id, home_id, away_id, date, kickoff, status, home_goals, away_goals,
                     odds_home, odds_draw, odds_away, known_at <= ?, kickoff <= ?, kickoff <= ?))
              FROM league_match WHERE league = ? AND season >= ? AND NOT withdrawn"""

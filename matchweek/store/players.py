@@ -1,6 +1,6 @@
 """Player data as it was imported, under the files' own names for clubs. None of it can be derived again.
 
-Each import's rows are kept apart, so that it can be taken back. Where two have one squad, line-up or rating, the later
+Each import has its own rows, so that it can be undone. If two have the same squad, line-up or rating, the later
 one counts.
 """
 
@@ -39,7 +39,7 @@ class SquadPlayerRow(SQLModel, table=True):
 
 
 class SquadChoiceRow(SQLModel, table=True):
-    """The user's word on whose squad a name is. It points at a spelling, since club ids change with merges."""
+    """The club that the user linked a squad's name to. It is kept as a spelling, since ids change with merges."""
 
     __tablename__ = "squad_choice"
 
@@ -105,6 +105,7 @@ def save_squads(session: Session, import_id: int, listed: Sequence[Squad]) -> bo
 
 
 def remove_squads(session: Session, day: dt.date) -> int:
+    """Delete the squads of one date, and return how many were in use."""
     count = len(squads(session, day, day))
     execute(session, "DELETE FROM squad WHERE date = ?", day.isoformat())
     return count
@@ -140,6 +141,7 @@ def players_of(session: Session, squad_ids: Collection[int]) -> dict[int, list[P
 
 
 def line_ups(session: Session, first: dt.date, last: dt.date) -> list[LineUp]:
+    """The line-ups between two days in date order, each from the latest import that has it."""
     # Beside max(), SQLite takes a group's other columns from the row that has the maximum.
     sql = """SELECT date, league, club, players, max(import_id) FROM line_up WHERE date BETWEEN ? AND ?
              GROUP BY date, league, club ORDER BY date"""
@@ -150,6 +152,7 @@ def line_ups(session: Session, first: dt.date, last: dt.date) -> list[LineUp]:
 
 
 def ratings_of(session: Session, players: Collection[int]) -> list[Rating]:
+    """All of these players' ratings, each from the latest import that has it."""
     sql = """SELECT player, date, attributes, max(import_id) FROM player_rating
              WHERE player IN (SELECT value FROM json_each(?)) GROUP BY player, date"""
     rows = query(session, sql, json.dumps(list(players)))
@@ -157,9 +160,11 @@ def ratings_of(session: Session, players: Collection[int]) -> list[Rating]:
 
 
 def choices(session: Session) -> dict[str, tuple[str, str] | None]:
+    """The user's links, by the squad's name key: a club's country and spelling, or None for no club."""
     rows = query(session, "SELECT key, country, spelling FROM squad_choice")
     return {key: (country, spelling) if country else None for key, country, spelling in rows}
 
 
 def choose(session: Session, key: str, club: tuple[str, str] | None) -> None:
+    """Link a squad's name key to a club's country and spelling, or to no club."""
     execute(session, "REPLACE INTO squad_choice (key, country, spelling) VALUES (?, ?, ?)", key, *club or (None, None))

@@ -1,6 +1,6 @@
 """Copying what was published (forecasts, season odds, issues and deliveries) from one database file into another.
 
-Ids mean nothing across files: each hands out its own after the two part. So a club is found by its spellings, a match
+Ids differ between files, as each gives out its own after a backup. So a club is found by its spellings, a match
 by its season and pairing, and a model by its weights. The source may be damaged or of another format, so it is read
 with plain SQL, a part at a time, and only the columns that both files have are copied.
 """
@@ -19,11 +19,13 @@ from matchweek.store.rows import marks
 
 Row = dict[str, Any]
 
-# Tells one forecast from another in any file.
+# The columns that identify a forecast in any file.
 FORECAST_KEY = "made_at, inputs, level"
 
 
 class Salvaged(NamedTuple):
+    """How many of each kind of record were copied from one file."""
+
     forecasts: int = 0
     issues: int = 0
     deliveries: int = 0
@@ -42,7 +44,7 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def salvage(source: Path, target: Path) -> Salvaged:
-    """Add to `target` what was published in `source` alone. A replay's file adds nothing to a live one."""
+    """Copy to `target` what was published in `source` and is missing there. A replay adds nothing to a live home."""
     with opened(source) as theirs, opened(target) as ours:
         copier, unreadable = _Copier(theirs, ours), []
 
@@ -78,6 +80,8 @@ def _as_match(row: Row, home: int, away: int) -> Match:
 
 
 class _Copier:
+    """Copies one kind of record per method, and returns how many it copied."""
+
     def __init__(self, source: sqlite3.Connection, target: sqlite3.Connection) -> None:
         self._source, self._target = source, target
 
@@ -134,6 +138,7 @@ class _Copier:
         return sum(row["sent_at"] is not None for row in new)
 
     def _model(self, model_id: int) -> int:
+        """The target's id for a model of the source, which is copied if it is missing."""
         model = self._one("model", model_id)
         sql = "SELECT id FROM model WHERE created_at = ? AND weights = ?"
         same = next(_rows(self._target, sql, model["created_at"], model["weights"]), None)
@@ -168,7 +173,10 @@ class _Copier:
         return {each: ids[present[each]] for each in match_ids}
 
     def _club(self, club_id: int, league: str, season: int) -> int:
-        """The target's club with one of this club's spellings, by preference one of that season. Added if missing."""
+        """The target's id for a club of the source, which is copied if it is missing.
+
+        It is found by its spellings. Of several, one that played in this season is preferred.
+        """
         club = self._one("club", club_id)
         if club["merged_into"]:
             club = self._one("club", club["merged_into"])

@@ -8,6 +8,7 @@ VIEW_NAMES = ("matches", "ratings_history", "forecasts")
 
 
 def definitions(rating_columns: Sequence[str]) -> list[str]:
+    """The CREATE VIEW statements, given the rating table's columns."""
     sides = "JOIN club home ON home.id = m.home_id JOIN club away ON away.id = m.away_id"
     return [
         f"""CREATE VIEW matches AS

@@ -1,1 +1,1 @@
-"""The pass, and each step of it that joins sources, store, ratings, predictor and report."""
+"""The application layer: the pass and the queries, which join sources, store, ratings, predictor and report."""

@@ -26,7 +26,7 @@ _COUNTS = ("home_goals", "away_goals", "model")
 
 
 class Matchweek:
-    """Reads a home, also while its daemon runs. Wrong input raises `MatchweekError`."""
+    """Queries on a home, which also work while its daemon runs. Wrong input raises `MatchweekError`."""
 
     def __init__(self, home: str | os.PathLike[str] | None = None, *, now: dt.datetime | str | None = None) -> None:
         now = now or os.environ.get("MATCHWEEK_NOW")
@@ -39,7 +39,7 @@ class Matchweek:
         return _frame(queries.list_matches(self._home, _leagues(league), _season(season), club))
 
     def ratings(self, league: Leagues = None, on: Day = None) -> pd.DataFrame:
-        """Each league's clubs, as of the end of a day."""
+        """The ratings of each league's clubs at the end of a day, by default today."""
         return _frame(queries.list_ratings(self._home, _leagues(league), _day(on)))
 
     def history(self, *clubs: str, league: Leagues = None) -> pd.DataFrame:
@@ -51,7 +51,7 @@ class Matchweek:
         return _frame(forecasts.list_forecasts(self._home, _leagues(league), days))
 
     def predict(self, home: str, away: str, league: Leagues = None) -> pd.DataFrame:
-        """One row, for any pairing within a country."""
+        """A forecast, in one row, for any two clubs of one country."""
         return _frame(forecasts.predict(self._home, home, away, _leagues(league)))
 
     def table(self, league: Leagues = None, season: Season = None, on: Day = None) -> pd.DataFrame:
@@ -59,7 +59,7 @@ class Matchweek:
         return _frame(standings.list_table(self._home, _leagues(league), _season(season), _day(on)))
 
     def season(self, league: Leagues = None, on: Day = None) -> pd.DataFrame:
-        """The simulated end of the season."""
+        """Each club's expected points and chances at the end of the season, from simulations."""
         return _frame(season_odds.list_season(self._home, _leagues(league), _day(on)))
 
     def race(self, league: Leagues = None, season: Season = None) -> pd.DataFrame:
@@ -67,7 +67,7 @@ class Matchweek:
         return _frame(season_odds.list_race(self._home, _leagues(league), _season(season)))
 
     def stakes(self, league: Leagues = None) -> pd.DataFrame:
-        """Season chances given a win, a draw and a loss, for the coming week's fixtures."""
+        """Each club's season odds after a win, a draw and a loss, for the coming week's fixtures."""
         return _frame(season_odds.list_stakes(self._home, _leagues(league)))
 
     def record(self, league: Leagues = None) -> pd.DataFrame:

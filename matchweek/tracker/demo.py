@@ -1,4 +1,4 @@
-"""`demo`: the real pass, fed invented leagues."""
+"""`demo`: runs the real pass on invented leagues, with no network."""
 
 import datetime as dt
 import json
@@ -11,21 +11,23 @@ from matchweek.sources import invented
 from matchweek.tracker.passes import run_pass
 from matchweek.tracker.runtime.home import Home
 
-MARK = "# Written by `matchweek demo`, which replaces this whole folder each time. Its leagues are invented.\n"
-# So that the report has last week's forecasts to look back on.
+SETTINGS_HEADER = (
+    "# Written by `matchweek demo`, which replaces this whole folder each time. Its leagues are invented.\n"
+)
+# Earlier weeks are run first, so that the report has last week's forecasts to look back on.
 WEEKS_REPLAYED = 2
 FAVOURITE = "Solvera"
 
 
 def run_demo(real: Home) -> Home:
-    """Build the demo's home inside `real`, whose own data and settings are left alone."""
+    """Build the demo's home in a folder inside `real`, and return it. The real data and settings are left alone."""
     path, now = real.path / "demo", real.now()
     regulations = Regulations(real.catalogue)
     while not invented.in_full_swing(regulations, now.date()):  # a summer's report would show little
         now -= dt.timedelta(weeks=1)
     settings = Home(path).settings_file
     if path.exists() and any(path.iterdir()):
-        if not (settings.exists() and settings.read_bytes().startswith(MARK.encode())):
+        if not (settings.exists() and settings.read_bytes().startswith(SETTINGS_HEADER.encode())):
             raise MatchweekError(f"{path} exists and was not made by the demo, so it is left alone")
         shutil.rmtree(path)
     leagues = invented.leagues(real.catalogue)
@@ -33,7 +35,7 @@ def run_demo(real: Home) -> Home:
     path.mkdir(parents=True, exist_ok=True)
     followed = json.dumps([league.id for league in leagues if league.tier == 1])
     report = f'[report]\nfavourites = ["{FAVOURITE}"]\n'
-    settings.write_bytes(f"{MARK}leagues = {followed}\nfirst_season = {first_season}\n{report}".encode())
+    settings.write_bytes(f"{SETTINGS_HEADER}leagues = {followed}\nfirst_season = {first_season}\n{report}".encode())
 
     for weeks in range(WEEKS_REPLAYED, -1, -1):
         home = Home(path, now - dt.timedelta(weeks=weeks))

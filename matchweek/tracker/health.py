@@ -31,6 +31,8 @@ class State(StrEnum):
 
 
 class Check(NamedTuple):
+    """One line of `status`."""
+
     state: State
     subject: str
     finding: str
@@ -38,6 +40,7 @@ class Check(NamedTuple):
 
 
 def check_health(home: Home, *, everything: bool = False) -> list[Check]:
+    """The lines of `status`. With `everything`, all data that was set aside is listed, not only a few entries."""
     with lookup.reading(home) as session:
         return [
             Check(
@@ -116,6 +119,7 @@ def _sources(session: Session, home: Home) -> Iterator[Check]:
 
 
 def _failures(rows: Sequence[DownloadRow]) -> str:
+    """The path and error of the latest failed download, and how many others failed."""
     row = max(rows, key=lambda row: (row.checked_at, row.season or 9999))
     more = f" (and {len(rows) - 1} more)" if len(rows) > 1 else ""
     return f"{row.path}{more}: {row.error}"
@@ -203,6 +207,7 @@ def _email(session: Session, home: Home) -> Iterator[Check]:
 
 
 def _set_aside(session: Session, home: Home, *, everything: bool) -> Iterator[Check]:
+    """Checks on data that is not being used: unsure club names, unlinked squads and unreadable entries."""
     today = home.today()
     followed = {league.id for league in home.followed}
 

@@ -1,4 +1,7 @@
-"""The pass. Every step can be repeated, and one that fails leaves the others to do what they can."""
+"""The pass: one round of fetching, rating, forecasting and publishing.
+
+Every step can safely be repeated. If one fails the later ones still run, unless the database or the clock is at fault.
+"""
 
 import logging
 from collections.abc import Callable, Mapping
@@ -27,7 +30,7 @@ log = logging.getLogger(__name__)
 
 Step = tuple[str, Callable[[Home], object]]
 
-# After fetching and rating.
+# The steps that follow fetching, rating and judging the data's freshness.
 STEPS: tuple[Step, ...] = (
     ("training", models.retrain_if_due),
     ("forecasting", forecasts.publish),
@@ -108,12 +111,14 @@ class _Steps:
         return True
 
     def _undated_steps(self) -> list[Step]:
+        """The steps to run while the clock is in doubt. They record no forecast or issue, and send no email."""
         rendering: Step = ("rendering", partial(publishing.publish_site, with_issue=False))
         if switched_on(self._home):  # the rest can wait for a source to answer
             return [rendering]
         return [("training", models.retrain_if_due), rendering, ("the backup", backups.back_up_if_due)]
 
     def _fetch(self, home: Home) -> None:
+        """Check the clock and download. Raises if there is no data, or if sources failed and none delivered."""
         clock.refuse_if_behind(home)
         fetched = fetching.fetch(home, self._stand_ins, self._clock)
         if home.live and self._clock.confirmed:
@@ -130,6 +135,7 @@ class _Steps:
         self.outages = outages
 
     def _judge(self, home: Home) -> None:
+        """Judge each followed league's freshness, and record which are suspended."""
         with home.transaction() as session:
             self.states = [freshness(session, home, league) for league in home.followed]
             note_suspensions(session, self.states, home.now())

@@ -40,6 +40,8 @@ COLUMNS = (*MATCH_COLUMNS, "status", "home_goals", "away_goals", "p_home", "p_dr
 
 
 class Backtest(NamedTuple):
+    """Forecasts of past seasons, and their scores."""
+
     level: Level
     forecasts: Rows  # awarded matches too, though the scorecard leaves them out
     scorecard: Scorecard
@@ -49,6 +51,7 @@ class Backtest(NamedTuple):
 def _seasons(
     session: Session, leagues: Sequence[Competition], now: dt.datetime, first: int | None, last: int | None
 ) -> range:
+    """The seasons to forecast: by default five, ending with the latest that is stored."""
     if first is not None and last is not None and first > last:
         raise UsageError(f"--from {first} is after --to {last}")
     if last is None:
@@ -58,7 +61,10 @@ def _seasons(
 
 
 def _with_awarded(session: Session, home: Home, wanted: Examples, now: dt.datetime) -> Examples:
-    """Awarded matches are not rated, so no inputs are stored for them; but they were fixtures, and had forecasts."""
+    """The examples, and the awarded matches of their seasons, which had forecasts like any other fixture.
+
+    Awarded matches are not rated, so their inputs are not stored and are worked out here.
+    """
     awarded = [
         examples_for(session, home.regulations, [match], now)
         for league, season in sorted({(match.league, match.season) for match in wanted.matches})

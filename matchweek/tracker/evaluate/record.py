@@ -37,6 +37,8 @@ COLUMNS = (
 
 
 class Scored(NamedTuple):
+    """A played match, and the published forecast that is scored against its result."""
+
     match: Match
     published: Published
 
@@ -46,7 +48,7 @@ def scored_forecasts(session: Session, leagues: Sequence[Competition], now: dt.d
     by_id = {league.id: league for league in leagues}
     ids = list(by_id)
     record = forecasts.record(session, ids)
-    times = [each.made_at for said in record.values() for each in said if each.live]
+    times = [each.made_at for published in record.values() for each in published if each.live]
     if not times:
         return []
     scored = []
@@ -54,8 +56,8 @@ def scored_forecasts(session: Session, leagues: Sequence[Competition], now: dt.d
         league = by_id[match.league]
         if match.status is Status.PLAYED and league.result_known_at(match) <= now:
             live = (each for each in record.get(match.id, []) if each.live)
-            if said := last_before(live, league.forecast_deadline(match)):
-                scored.append(Scored(match, said))
+            if last := last_before(live, league.forecast_deadline(match)):
+                scored.append(Scored(match, last))
     return scored
 
 
@@ -79,6 +81,7 @@ def list_scored(home: Home, leagues: Sequence[str] = ()) -> Rows:
 
 
 def track_record(home: Home, leagues: Sequence[str] = ()) -> Scorecard | None:
+    """The scorecard of the published forecasts, or None if none has a result yet."""
     now = home.now()
     with lookup.reading(home) as session:
         scored = dict(scored_forecasts(session, lookup.stored_leagues(session, home.catalogue, leagues), now))
@@ -94,6 +97,7 @@ def track_record(home: Home, leagues: Sequence[str] = ()) -> Scorecard | None:
 
 
 def live_scorecard(catalogue: Catalogue, scored: Sequence[Scored], others: Mapping[str, Floats]) -> Scorecard:
-    chances = np.array([(*said.best.chances, said.best.p_over) for _, said in scored])
-    without_odds = np.array([said.without_odds.chances for _, said in scored])
+    """The scorecard of these forecasts, beside their versions without odds and the `others`' probabilities."""
+    chances = np.array([(*each.best.chances, each.best.p_over) for _, each in scored])
+    without_odds = np.array([each.without_odds.chances for _, each in scored])
     return Scorecard(catalogue, [match for match, _ in scored], chances, {WITHOUT_ODDS: without_odds, **others})

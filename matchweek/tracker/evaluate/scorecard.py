@@ -1,4 +1,4 @@
-"""Forecasts scored beside their rivals, as the tables that `backtest` and `record` share."""
+"""The score tables that `backtest` and `record` share. `predictor/evaluation.py` does the arithmetic."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -44,10 +44,12 @@ def _interval_cells(interval: Interval | None) -> tuple[Cell, Cell]:
 
 
 class Scorecard:
+    """Matchweek's forecasts of some played matches, scored beside those of other forecasters."""
+
     def __init__(
         self, catalogue: Catalogue, matches: Sequence[Match], chances: Floats, rivals: Mapping[str, Floats]
     ) -> None:
-        """`chances` has home, draw, away and over 2.5 for each played match. A rival has NaN where it is silent."""
+        """`chances` has home, draw, away and over 2.5 for each match. `rivals` have NaN for no forecast."""
         self._catalogue, self._matches = catalogue, matches
         self._happened = scoring.outcomes(matches)
         self._ours, self._over = chances[:, :3], chances[:, 3]
@@ -62,7 +64,7 @@ class Scorecard:
                 yield (league, season, name, *(getattr(scores, measure) for measure in MEASURES), *gap)
 
     def scores(self) -> Rows:
-        """Every forecaster over all matches, each league, each season and each league season. Empty means all."""
+        """Each forecaster's scores overall and by league, season and both. An empty league or season means all."""
         everything = np.ones(len(self._matches), bool)
         leagues: dict[str | None, Mask] = {None: everything}
         leagues |= {league: self._leagues == league for league in self._catalogue if league in self._leagues}
@@ -77,7 +79,7 @@ class Scorecard:
         return Rows(SCORE_COLUMNS, rows)
 
     def confusion(self) -> Rows:
-        """What happened against what was likeliest, beside each outcome's mean probability and its rate."""
+        """The confusion matrix of outcomes against likeliest outcomes, with each one's mean probability and rate."""
         rows: list[tuple[Cell, ...]] = [
             (each.outcome, *each.picked, each.p_forecast, each.p_observed)
             for each in evaluation.summarise_outcomes(self._ours, self._happened)
@@ -85,12 +87,13 @@ class Scorecard:
         return Rows(("outcome", *(f"picked_{name}" for name in OUTCOMES), "p_forecast", "p_observed"), rows)
 
     def calibration(self, forecaster: str = OURS) -> Rows:
+        """How often outcomes happened, in bins of the probability that a forecaster gave them."""
         given = self._forecasters[forecaster]
         known = np.isfinite(given[:, 0])
         return Rows(("p_forecast", "p_observed", "forecasts"), scoring.calibration(given[known], self._happened[known]))
 
     def over_under(self) -> Rows:
-        """Over 2.5 goals, beside the market's prices. The Brier score is that of the one probability."""
+        """The scores for over 2.5 goals, beside the bookmakers'."""
         rows: list[tuple[Cell, ...]] = []
         for name, over in {
             OURS: self._over,
@@ -105,6 +108,7 @@ class Scorecard:
         return Rows(OVER_UNDER_COLUMNS, rows)
 
     def betting(self, edge: float) -> Rows:
+        """The return from staking one unit on each match where the expected return was above `edge`."""
         columns = ("bets", "return", "return_low", "return_high", "closing_line_value", "closing_line_value_margin")
         if (betting := flat_stakes(self._matches, self._ours, edge)) is None:
             return Rows(columns, [], [f"No Bet365 price offered an expected return above {edge:.1%}."])
@@ -112,7 +116,7 @@ class Scorecard:
         return Rows(columns, [(betting.bets, betting.mean_return, betting.low, betting.high, *value)])
 
     def tables(self) -> dict[str, Rows]:
-        """Everything but the betting, laid out for a reader, by heading."""
+        """Every table except the betting, by its heading."""
         scores = self.scores()
         overall = [
             tuple(record[column] for column in OVERALL_COLUMNS)
@@ -130,7 +134,7 @@ class Scorecard:
 
 
 def _side_by_side(scores: Rows, key: str, without: str) -> Rows:
-    """A line for each league or season, with our gap to the bookmakers: Bet365, or else whichever odds there are."""
+    """A row for each league or season, with the gap to Bet365 or, failing that, to whichever odds there are."""
     groups: dict[Cell, dict[Cell, dict[str, Cell]]] = {}
     for record in scores.records():
         if record[key] is not None and record[without] is None:

@@ -1,4 +1,4 @@
-"""`backtest-season`: how well past seasons' simulated points held up."""
+"""`backtest-season`: compares past seasons' simulated final points with the real ones."""
 
 import datetime as dt
 from collections import defaultdict
@@ -21,7 +21,10 @@ SHARES_PLAYED = (0.0, 0.25, 0.5, 0.75)
 
 
 def measure_coverage(home: Home, leagues: Sequence[str], first: int, last: int, unforeseen: float = UNFORESEEN) -> Rows:
-    """Simulate each finished season from four days in it, with what was known then and a model from before it."""
+    """Scores of the simulated final points of finished seasons, for each of SHARES_PLAYED.
+
+    Each simulation uses only the results known on its day, and a model trained before the season.
+    """
     now = home.now()
     found: dict[float, list[FinalPoints]] = defaultdict(list)
     with lookup.reading(home) as session:

@@ -23,6 +23,7 @@ SEASONS_COMPARED = 6
 
 
 def _up_to(home: Home, last: int) -> Examples:
+    """The rated matches up to the season `last`. Raises if they cover too few seasons to tune on."""
     with lookup.reading(home) as session:
         played = ratings.examples(session, home.now())
     played = played.where(np.array([match.season <= last for match in played.matches], bool))
@@ -33,7 +34,7 @@ def _up_to(home: Home, last: int) -> Examples:
 
 
 def tune_ratings(home: Home, last: int, steps: int) -> str:
-    """The table for ratings/channels.toml, after so many steps from the constants in use."""
+    """New contents for ratings/channels.toml, after this many search steps from the constants in use."""
     channels = dict(CHANNELS)
     for step, best in enumerate(islice(tuning.tune(home.regulations, _up_to(home, last).matches, CHANNELS), steps + 1)):
         log.info("Step %d: %s", step, ", ".join(f"{name} {error:.5f}" for name, (_, error) in best.items()))

@@ -64,12 +64,12 @@ def coming_fixtures(
 def previewed_fixtures(
     session: Session, states: Sequence[Freshness], now: dt.datetime, days: int = WEEK
 ) -> list[Match]:
-    """The coming fixtures of the leagues that are playing. A halted league's schedule is not going to be kept."""
+    """The coming fixtures, without those of halted leagues, which will not be played as scheduled."""
     return coming_fixtures(session, [state.league for state in states if not state.halted], now, days)
 
 
 def examples_for(session: Session, regulations: Regulations, fixtures: Sequence[Match], now: dt.datetime) -> Examples:
-    """Each fixture's inputs as they stand at the start of its day, in the order given."""
+    """The model's inputs for each fixture as they stand at the start of its day, in the order given."""
     inputs: dict[int, NDArray[np.float32]] = {}
     by_country: dict[str, dict[dt.date, list[int]]] = {}
     for number, match in enumerate(fixtures):
@@ -85,7 +85,10 @@ def examples_for(session: Session, regulations: Regulations, fixtures: Sequence[
 def forecast(
     session: Session, home: Home, fixtures: Sequence[Match], model: ModelRow, now: dt.datetime
 ) -> tuple[list[Published], list[Published]]:
-    """The forecast for each fixture, and those of them that are not in the record yet."""
+    """Two lists: the forecast for each fixture, and those of them that are not in the record yet.
+
+    A recorded forecast is reused if its inputs and model are unchanged. Nothing is stored.
+    """
     if not fixtures:
         return [], []
     live = home.live
@@ -109,14 +112,14 @@ def forecast(
         network = models.load(model)
         by_level = {level: corrected(network.forecast(changed, level), sides[numbers], corrections) for level in Level}
         for place, number in enumerate(numbers):
-            said = tuple(by_level[level][place] for level in levels(fixtures[number], examples.prematch[number]))
-            current[number] = Published(fixtures[number].id, now, live, model.id, digests[number], said)
+            at_levels = tuple(by_level[level][place] for level in levels(fixtures[number], examples.prematch[number]))
+            current[number] = Published(fixtures[number].id, now, live, model.id, digests[number], at_levels)
     return [current[number] for number in range(len(fixtures))], [current[number] for number in numbers]
 
 
-def last_before(said: Iterable[Published], deadline: dt.datetime) -> Published | None:
-    """The last of a match's forecasts that was made before a deadline. That is the one which counts."""
-    in_time = [each for each in said if each.made_at < deadline]
+def last_before(published: Iterable[Published], deadline: dt.datetime) -> Published | None:
+    """The last of a match's forecasts that was made before a deadline, which is the one that is scored."""
+    in_time = [each for each in published if each.made_at < deadline]
     return max(reversed(in_time), key=lambda each: each.made_at, default=None)
 
 
@@ -140,7 +143,7 @@ def publish(home: Home) -> None:
 
 
 def list_forecasts(home: Home, leagues: Sequence[str] = (), days: int = WEEK) -> Rows:
-    """The record's forecasts where they are current. Others are worked out for this query, and not recorded."""
+    """The coming fixtures' forecasts. Any that the record lacks are worked out for this query, and not recorded."""
     if not 1 <= days <= MAX_DAYS:
         raise UsageError(f"days must be from 1 to {MAX_DAYS}")
     now = home.now()
@@ -153,7 +156,7 @@ def list_forecasts(home: Home, leagues: Sequence[str] = (), days: int = WEEK) ->
 
 
 def predict(home: Home, host: str, visitor: str, leagues: Sequence[str] = ()) -> Rows:
-    """Any pairing within a country. If it is a fixture of the coming week, that fixture's forecast."""
+    """A forecast for any two clubs of one country. If they meet in the coming week, it is that fixture's."""
     now = home.now()
     with lookup.reading(home) as session:
         first, second = (lookup.find_club(session, home.catalogue, name, leagues) for name in (host, visitor))
@@ -193,9 +196,12 @@ def predict(home: Home, host: str, visitor: str, leagues: Sequence[str] = ()) ->
         return _rows(session, home, [pairing], dated=False)._replace(notes=notes)
 
 
-def reasons(said: Forecast, host: str, visitor: str) -> list[str]:
+def reasons(explained: Forecast, host: str, visitor: str) -> list[str]:
+    """A forecast's reasons, with the clubs' names filled in."""
     # Split first, so that a club's name is never itself searched for a placeholder.
-    return [host.join(part.replace("{away}", visitor) for part in reason.split("{home}")) for reason in said.reasons]
+    return [
+        host.join(part.replace("{away}", visitor) for part in reason.split("{home}")) for reason in explained.reasons
+    ]
 
 
 def _rows(session: Session, home: Home, fixtures: Sequence[Match], *, dated: bool = True) -> Rows:

@@ -1,4 +1,7 @@
-"""Which model serves, and when to train another. PyTorch is loaded only when one is trained or run."""
+"""Choosing the model that makes forecasts, and deciding when to train another.
+
+PyTorch is loaded only when a model is trained or run.
+"""
 
 import datetime as dt
 import logging
@@ -22,13 +25,13 @@ log = logging.getLogger(__name__)
 
 RETRAIN_AFTER = dt.timedelta(days=28)
 RETRY_AFTER = dt.timedelta(days=7)
-# So much more or less data means that a download has resumed or history was imported: no reason to wait a month.
+# If the number of matches changes by this share, a download has resumed or history was imported: train at once.
 RETRAIN_ON_CHANGE = 0.2
 REJECTION = "rejected training"  # the name of its note
 
 
 class Rejection(NamedTuple):
-    """A training that gave no model fit to serve."""
+    """A training run whose model was not good enough to use."""
 
     day: dt.date
     matches: int
@@ -53,7 +56,7 @@ def is_training_due(
 
 
 def serving(session: Session, now: dt.datetime) -> ModelRow | None:
-    """The newest accepted model that fits the code and has seen nothing after the clock."""
+    """The model in use: the newest that was trained by today's code, on no match later than `now`."""
     # A league east of Greenwich may already be on its next day.
     return forecasts.latest_model(session, fingerprint(), (now + dt.timedelta(hours=3)).date())
 
@@ -81,12 +84,13 @@ def _fit(examples: Examples, now: dt.datetime, before_season: int | None = None)
 
 
 def _with_squads(session: Session, catalogue: Catalogue, row: ModelRow, examples: Examples) -> ModelRow:
+    """The model's row, with the corrections for player ratings added to its summary."""
     row.summary = row.summary | squad_models.summary(session, catalogue, load(row), examples)
     return row
 
 
 def retrain(home: Home) -> ModelRow:
-    """Train on all that is known. If the new model is rejected the old one goes on serving."""
+    """Train on all known results and store the model. If it is rejected, record why and raise; the old one stays."""
     now = home.now()
     with home.read() as session:
         examples = ratings.examples(session, now)
@@ -106,7 +110,7 @@ def retrain(home: Home) -> ModelRow:
 
 
 def rejection(session: Session) -> Rejection | None:
-    """The last training, if it failed and was made by today's code."""
+    """The last training run, if it failed and was made by today's code."""
     note = journal.json_note(session, REJECTION)
     if note.get("code") != fingerprint():
         return None
@@ -114,7 +118,7 @@ def rejection(session: Session) -> Rejection | None:
 
 
 def retrain_if_due(home: Home) -> None:
-    """Train if `is_training_due`. A rejected model is only a warning."""
+    """Train if `is_training_due`. A rejected model is logged as a warning, and does not fail the pass."""
     now = home.now()
     with home.read() as session:
         model, rejected, count = serving(session, now), rejection(session), ratings.count(session)
@@ -128,7 +132,7 @@ def retrain_if_due(home: Home) -> None:
 
 
 def model_now(session: Session, catalogue: Catalogue, now: dt.datetime) -> ModelRow:
-    """The serving model or, for a query that finds none, one trained for it alone."""
+    """The model in use or, if none is stored, one that is trained now and not stored."""
     if row := serving(session, now):
         return row
     log.info("No model is stored; `matchweek train` would keep one")
@@ -139,7 +143,7 @@ def model_now(session: Session, catalogue: Catalogue, now: dt.datetime) -> Model
 def trained_through(
     session: Session, league: Competition, day: dt.date, now: dt.datetime, before_season: int | None = None
 ) -> ModelRow:
-    """A new model, not stored, of the results up to the end of a day."""
+    """A new model, not stored, trained on the results up to the end of a day."""
     return _fit(ratings.examples(session, league.end_of(day)), now, before_season)
 
 

@@ -1,4 +1,4 @@
-"""The player ratings' correction, as it is stored with a model."""
+"""Writing and reading the corrections for player ratings, which are kept in a model's summary."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,7 @@ KEY = "squads"
 
 
 def summary(session: Session, catalogue: Catalogue, model: "Model", played: Examples) -> dict[str, Any]:
-    """What to add to the summary of a model that has just learnt from these matches."""
+    """The entry for a new model's summary: corrections fitted on these matches. Empty without player data."""
     if (revision := squads.revision(session)) is None:
         return {}
     found = trials(model, played, squads.for_matches(session, catalogue, played.matches))

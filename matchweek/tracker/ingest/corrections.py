@@ -1,4 +1,4 @@
-"""`correct`: the user's own claim about a match, which outranks every source's."""
+"""`correct`: stores the user's own result for a match, which outranks every source's."""
 
 import datetime as dt
 import re
@@ -18,6 +18,8 @@ from matchweek.tracker.runtime.home import Home
 
 
 class MatchSelector(NamedTuple):
+    """The user's description of a match: its clubs, and whatever else is needed to tell which meeting."""
+
     host: str
     visitor: str
     league: str | None = None
@@ -25,24 +27,25 @@ class MatchSelector(NamedTuple):
     date: dt.date | None = None
 
 
-def correct(home: Home, which: MatchSelector, result: str, *, awarded: bool = False) -> str:
-    said = _parse(result, awarded=awarded)
+def correct(home: Home, selector: MatchSelector, result: str, *, awarded: bool = False) -> str:
+    """Store a score, "postponed" or "cancelled" for a match, or "undo" that. Returns a sentence for the user."""
+    correction = _parse(result, awarded=awarded)
     with home.write_lock():
         with lookup.reading(home) as session:
-            match, meetings = _find(session, home.catalogue, which)
+            match, meetings = _find(session, home.catalogue, selector)
             names = clubs.names(session)
             host, visitor = (_source_spelling(session, match, club) for club in (match.home, match.away))
             ids = {each.key: each.club for each in clubs.spellings(session, home.catalogue[match.league].country)}
-        day = which.date if which.date and not match.has_result else match.date
+        day = selector.date if selector.date and not match.has_result else match.date
         title = f"{names[match.home]} v {names[match.away]} on {day}"
-        if said and said.has_result:
+        if correction and correction.has_result:
             _refuse_if_unfinished(
                 home, match._replace(date=day, kickoff=match.kickoff if day == match.date else None), title
             )
         if not home.catalogue[match.league].could_hold(match.season, day):
             raise UsageError(f"{day} is outside that season")
 
-        def is_about_it(claim: Claim) -> bool:
+        def is_for_match(claim: Claim) -> bool:
             pairing = ids.get(name_key(claim.home)), ids.get(name_key(claim.away))
             return (
                 pairing == (match.home, match.away) and min(meetings, key=lambda m: abs(m.date - claim.date)) == match
@@ -51,16 +54,19 @@ def correct(home: Home, which: MatchSelector, result: str, *, awarded: bool = Fa
         listing = Listing(Source.USER, match.league, match.season)
         with home.transaction() as session:
             held = claims.of_listing(session, listing)
-            kept = [claim for claim in held if not is_about_it(claim)]
-            if said:
-                kept.append(said._replace(date=day, home=host, away=visitor, playoff=match.stage is Stage.PLAYOFF))
+            kept = [claim for claim in held if not is_for_match(claim)]
+            if correction:
+                kept.append(
+                    correction._replace(date=day, home=host, away=visitor, playoff=match.stage is Stage.PLAYOFF)
+                )
             elif kept == held:
                 raise MatchweekError(f"{title} has no correction to undo")
             claims.replace(session, listing, held, kept)
         catch_up(home)
-    if said is None:
+    if correction is None:
         return f"{title} follows the sources again."
-    return f"{title} is now {f'{said.home_goals}-{said.away_goals}, ' if said.has_result else ''}{said.status}."
+    score = f"{correction.home_goals}-{correction.away_goals}, " if correction.has_result else ""
+    return f"{title} is now {score}{correction.status}."
 
 
 def _refuse_if_unfinished(home: Home, match: Match, title: str) -> None:
@@ -74,6 +80,7 @@ def _refuse_if_unfinished(home: Home, match: Match, title: str) -> None:
 
 
 def _parse(result: str, *, awarded: bool) -> Claim | None:
+    """A claim with the given score or status, and no date or clubs yet. None for "undo"."""
     blank = Claim(dt.date.min, "", "")
     word = result.strip().lower()
     score = re.fullmatch(r"(\d{1,2})\s*[-:–]\s*(\d{1,2})", word)
@@ -88,23 +95,26 @@ def _parse(result: str, *, awarded: bool) -> Claim | None:
     return None if word == "undo" else blank._replace(status=Status(word))
 
 
-def _find(session: Session, catalogue: Catalogue, which: MatchSelector) -> tuple[Match, list[Match]]:
-    """The match meant, by default in the pairing's latest season, and all their meetings there at that ground."""
-    asked = [catalogue.find(which.league).id] if which.league else []
-    host, visitor = (lookup.find_club(session, catalogue, name, asked) for name in (which.host, which.visitor))
+def _find(session: Session, catalogue: Catalogue, selector: MatchSelector) -> tuple[Match, list[Match]]:
+    """The selected match, and all that season's matches with the same home and away clubs.
+
+    The season is by default the latest in which they met.
+    """
+    asked = [catalogue.find(selector.league).id] if selector.league else []
+    host, visitor = (lookup.find_club(session, catalogue, name, asked) for name in (selector.host, selector.visitor))
     meetings = [
         match
         for match in matches.between(session, asked or catalogue.leagues_of(host.country))
         if (match.home, match.away) == (host.id, visitor.id)
     ]
-    season = which.season
+    season = selector.season
     if meetings and season is None:
         league = catalogue[meetings[-1].league]
-        season = league.season_of(which.date) if which.date else meetings[-1].season
+        season = league.season_of(selector.date) if selector.date else meetings[-1].season
     meetings = [match for match in meetings if match.season == season]
     if not meetings:
         raise UsageError(f"no match {host.name} v {visitor.name} is stored" + (f" for {season}" if season else ""))
-    if day := which.date:
+    if day := selector.date:
         return min(meetings, key=lambda match: abs(match.date - day)), meetings
     if len(meetings) > 1:
         days = ", ".join(str(match.date) for match in meetings)
@@ -113,7 +123,7 @@ def _find(session: Session, catalogue: Catalogue, which: MatchSelector) -> tuple
 
 
 def _source_spelling(session: Session, match: Match, club: int) -> str:
-    """The name that the season's sources use, so that the correction follows the match through a split of clubs."""
+    """A club's name in that season's sources. A correction under it stays with the match if the club is split."""
     keys = {each.key for each in clubs.spellings(session) if each.club == club}
     roster = clubs.roster(session, match.league, match.season)
     return next(name for entry in roster.entries for name in entry.spellings if name_key(name) in keys)

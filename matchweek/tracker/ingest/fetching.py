@@ -29,31 +29,31 @@ FAILURES_IN_A_ROW = 3
 PASSES_IN_AN_HOUR = 3
 
 Download = Callable[[str, Validators], Answer]
-StandIn = Callable[[str], bytes]
+StandIn = Callable[[str], bytes]  # gives a file's content by its path, in place of a download
 
 
 @dataclass
-class Fetched:
-    """What became of one source's files."""
+class FetchResult:
+    """The outcome of fetching one source's files."""
 
     outcomes: Counter[str] = field(default_factory=Counter)
     changed: int = 0
     set_aside: int = 0
-    # The rest is about current files only: a past season that is still to come is no failure.
+    # These three are about current files only: it is no failure if a past season's file has to wait.
     delivered: bool = False
     refused: bool = False
-    outage: str | None = None  # why a file could not be had
+    outage: str | None = None  # why a file could not be downloaded
 
 
 def fetch(
     home: Home, stand_ins: Mapping[Source, StandIn] | None = None, clock: ClockCheck | None = None
-) -> dict[Source, Fetched]:
+) -> dict[Source, FetchResult]:
     """Fetch over HTTP from each source that is switched on, or else only from the stand-ins.
 
     Raises WrongClockError, with no download stored, if the sources' answers show that the clock is wrong.
     """
     clock = clock or ClockCheck(home)
-    results, doubted = {}, {}
+    results, disagreeing = {}, {}
 
     def fetch_from(provider: Provider) -> None:
         with home.read() as session:
@@ -64,22 +64,24 @@ def fetch(
                 *(provider.source, provider.terms, provider.section, home.settings_file),
             )
         if due := _files_due(home, provider, known):
-            download = _from(stand_ins[provider.source]) if stand_ins else _downloader(home, provider, clock)
+            download = (
+                _stand_in_download(stand_ins[provider.source]) if stand_ins else _downloader(home, provider, clock)
+            )
             results[provider.source] = _fetch_files(home, provider, download, due, known)
 
     for provider in [each for each in PROVIDERS if each.source in stand_ins] if stand_ins else switched_on(home):
         try:
             fetch_from(provider)
         except WrongClockError as error:
-            doubted[provider] = error
-    for provider, disagreement in doubted.items():
+            disagreeing[provider] = error
+    for provider, disagreement in disagreeing.items():
         if not clock.confirmed:
             raise disagreement
-        fetch_from(provider)  # another source agrees with the clock, so it is this one's that is wrong
+        fetch_from(provider)  # another source confirmed our clock, so this source's clock is the wrong one
     return results
 
 
-def _from(stand_in: StandIn) -> Download:
+def _stand_in_download(stand_in: StandIn) -> Download:
     return lambda path, _: Answer(stand_in(path))
 
 
@@ -132,8 +134,8 @@ def has_failed(row: DownloadRow) -> bool:
 
 def _fetch_files(
     home: Home, provider: Provider, download: Download, due: Sequence[Wanted], known: DownloadRows
-) -> Fetched:
-    source, fetched = provider.source, Fetched()
+) -> FetchResult:
+    source, fetched = provider.source, FetchResult()
     failures = 0
     for file in with_progress(due, f"Fetching {source}"):
         before = known.get((file.source, file.path))
@@ -161,8 +163,9 @@ def _fetch_files(
 
 
 def _fetch_file(
-    home: Home, provider: Provider, file: Wanted, known: DownloadRow | None, download: Download, fetched: Fetched
+    home: Home, provider: Provider, file: Wanted, known: DownloadRow | None, download: Download, fetched: FetchResult
 ) -> DownloadRow:
+    """Download one file, store its claims if it has changed, and record and return the attempt."""
     now = home.now()
     league = file.league.id if file.league else None
     row = DownloadRow(
@@ -202,14 +205,14 @@ def _fetch_file(
 
 
 def _scope(home: Home, provider: Provider, file: Wanted) -> str:
-    """Hash of the settings under which a file is read. An unchanged file can have news for a league just added."""
+    """Hash of the settings under which a file is read. If they change, even an unchanged file is read again."""
     url = getattr(home.settings.sources, provider.section).url
     facts = (url, home.settings.first_season, [] if file.league else [each.id for each in home.fetched])
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
 def _validators(row: DownloadRow, now: dt.datetime) -> Validators:
-    """What to make a request conditional on.
+    """The ETag and date for a conditional request.
 
     A server answers "not modified" to a date also when the file was replaced by one with an earlier time stamp,
     so each day's first request goes without the date.
@@ -219,7 +222,7 @@ def _validators(row: DownloadRow, now: dt.datetime) -> Validators:
 
 
 def _read(home: Home, file: Wanted, body: bytes, row: DownloadRow) -> Document:
-    """The file's claims about the leagues and seasons in the settings. Notes in `row` how far the file goes."""
+    """Parse a file, keeping the leagues and seasons in the settings. Sets `last_day` and `final` in `row`."""
     document = file.read(body)
     last_day = max((claim.date for claims in document.claims.values() for claim in claims), default=None)
     leagues = {league.id for league in home.fetched}
@@ -235,6 +238,7 @@ def _read(home: Home, file: Wanted, body: bytes, row: DownloadRow) -> Document:
 
 
 def _is_full(home: Home, document: Document) -> bool:
+    """Whether the file's main season is complete, so that it need not be downloaded again."""
     listing = max(document.claims, key=lambda each: len(document.claims[each]))
     claims = document.claims[listing]
     rules = home.regulations.rules(listing.league, listing.season)

@@ -1,4 +1,4 @@
-"""`clubs`: who is who, and the user's say in it."""
+"""`clubs`: lists the clubs and their spellings, and lets the user merge, split and rename them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,7 +18,9 @@ from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home
 
 
-class Named(NamedTuple):
+class ResolvedName(NamedTuple):
+    """What a name that the user typed refers to: a club, or a name whose matches are held back as unsure."""
+
     country: str
     keys: frozenset[str]  # all the club's name keys
     club: lookup.FoundClub | None  # None for a name that is held back
@@ -74,9 +76,10 @@ def list_clubs(home: Home, leagues: Sequence[str] = ()) -> Rows:
 
 
 def merge(home: Home, first: str, second: str, league: str | None = None) -> str:
+    """Record that two names are one club. Returns a sentence for the user."""
     with home.write_lock():
         with lookup.reading(home) as session:
-            ours, theirs = _pair(session, home.catalogue, first, second, league)
+            ours, theirs = _resolve_pair(session, home.catalogue, first, second, league)
             _refuse_if_met(session, home.catalogue, ours, theirs, first, second)
         _decide(home, ours.country, Decision("merge", first, second), Overruled("split", ours.keys, theirs.keys))
         with home.read() as session:
@@ -85,10 +88,11 @@ def merge(home: Home, first: str, second: str, league: str | None = None) -> str
 
 
 def split(home: Home, first: str, second: str | None = None, league: str | None = None) -> str:
+    """Record that two names are different clubs. `second` is by default the name that `first` is linked to."""
     with home.write_lock():
         with lookup.reading(home) as session:
             second = second or _linked_to(session, home.catalogue, first, league)
-            ours, _ = _pair(session, home.catalogue, first, second, league)
+            ours, _ = _resolve_pair(session, home.catalogue, first, second, league)
         if name_key(first) == name_key(second):
             raise UsageError(f"{first!r} and {second!r} are the same spelling")
         both = frozenset((name_key(first), name_key(second)))
@@ -97,6 +101,7 @@ def split(home: Home, first: str, second: str | None = None, league: str | None 
 
 
 def rename(home: Home, club: str, name: str, league: str | None = None) -> str:
+    """Record the name to show for a club. Returns a sentence for the user."""
     try:
         name = club_name(name, "renamed")
     except BadRowError as error:
@@ -112,7 +117,7 @@ def rename(home: Home, club: str, name: str, league: str | None = None) -> str:
                 for each in claims.decisions(session, found.country)
                 if each.kind == "rename"
             }
-        # By a source's spelling, which is what the club is known by when everything is derived again.
+        # The decision names a source's spelling, since an earlier rename is not known when clubs are derived again.
         _decide(home, found.country, Decision("rename", renamed.get(name_key(found.name), found.name), name))
     return f"{found.name} is now shown as {name}."
 
@@ -125,7 +130,7 @@ def _find(
     )
 
 
-def _named(session: Session, catalogue: Catalogue, text: str, league: str | None) -> Named:
+def _resolve(session: Session, catalogue: Catalogue, text: str, league: str | None) -> ResolvedName:
     try:
         club = _find(session, catalogue, text, league)
     except UsageError:
@@ -134,31 +139,33 @@ def _named(session: Session, catalogue: Catalogue, text: str, league: str | None
         ).values():
             for entry in roster.having(Role.HELD):
                 if name_key(text) in (keys := frozenset(map(name_key, entry.spellings))):
-                    return Named(catalogue[roster.league].country, keys, None)
+                    return ResolvedName(catalogue[roster.league].country, keys, None)
         raise
     keys = frozenset(each.key for each in clubs.spellings(session, club.country) if each.club == club.id)
-    return Named(club.country, keys, club)
+    return ResolvedName(club.country, keys, club)
 
 
-def _pair(session: Session, catalogue: Catalogue, first: str, second: str, league: str | None) -> tuple[Named, Named]:
-    ours, theirs = _named(session, catalogue, first, league), _named(session, catalogue, second, league)
+def _resolve_pair(
+    session: Session, catalogue: Catalogue, first: str, second: str, league: str | None
+) -> tuple[ResolvedName, ResolvedName]:
+    ours, theirs = _resolve(session, catalogue, first, league), _resolve(session, catalogue, second, league)
     if ours.country != theirs.country:
         raise UsageError(f"{first} and {second} play in different countries")
     return ours, theirs
 
 
 def _linked_to(session: Session, catalogue: Catalogue, text: str, league: str | None) -> str:
-    """The spelling that the rest of a club is best known by."""
-    named = _named(session, catalogue, text, league)
-    if named.club and name_key(named.club.name) != name_key(text):
-        return named.club.name
+    """The name to split `text` from: its club's shown name, or else the latest other name linked to it."""
+    resolved = _resolve(session, catalogue, text, league)
+    if resolved.club and name_key(resolved.club.name) != name_key(text):
+        return resolved.club.name
     others = [
         name
         for roster in sorted(
-            clubs.rosters(session, catalogue.leagues_of(named.country)).values(), key=lambda each: -each.season
+            clubs.rosters(session, catalogue.leagues_of(resolved.country)).values(), key=lambda each: -each.season
         )
         for entry in roster.entries
-        if name_key(entry.spellings[0]) in named.keys
+        if name_key(entry.spellings[0]) in resolved.keys
         for name in (*entry.might_be, entry.spellings[0])
         if name_key(name) != name_key(text)
     ]
@@ -167,7 +174,10 @@ def _linked_to(session: Session, catalogue: Catalogue, text: str, league: str | 
     return others[0]
 
 
-def _refuse_if_met(session: Session, catalogue: Catalogue, ours: Named, theirs: Named, first: str, second: str) -> None:
+def _refuse_if_met(
+    session: Session, catalogue: Catalogue, ours: ResolvedName, theirs: ResolvedName, first: str, second: str
+) -> None:
+    """Raise if the two names have been listed against each other, which proves that they are two clubs."""
     if ours.keys == theirs.keys:
         return
     if ours.club and theirs.club:

@@ -1,4 +1,4 @@
-"""Taking player data in, and `squads`: which club each squad is linked to, and the user's say in it."""
+"""Storing imported player data, and `squads`: lists each squad's club, and lets the user link or remove squads."""
 
 import datetime as dt
 from collections.abc import Collection, Sequence
@@ -39,7 +39,7 @@ class SquadListing(NamedTuple):
 
 
 def player_counts(document: Document) -> dict[str, int]:
-    """How much a file has of each kind of player data."""
+    """The number of line-ups, squads and player ratings in a file, by kind."""
     if isinstance(document, SoccerDatabase):
         return {"line-ups": len(document.line_ups), "player ratings": len(document.ratings)}
     if isinstance(document, SquadList):
@@ -48,7 +48,7 @@ def player_counts(document: Document) -> dict[str, int]:
 
 
 class PlayerIntake:
-    """The player data of one `import` command."""
+    """Stores the player data of one `import` command, and remembers its dates and whether any was new."""
 
     def __init__(self) -> None:
         self.changed = False
@@ -67,7 +67,7 @@ class PlayerIntake:
 
 
 def doubts(session: Session, catalogue: Catalogue, days: Collection[dt.date]) -> list[Problem]:
-    """The squads of these days that may belong to a stored club, and are linked to none."""
+    """A problem for each squad of these days that may belong to a stored club, but is linked to none."""
     if not days:
         return []
     linked, names = squads.link(session, catalogue, min(days), max(days)), clubs.names(session)
@@ -84,7 +84,7 @@ def doubts(session: Session, catalogue: Catalogue, days: Collection[dt.date]) ->
             else:
                 continue
             found[label.club] = Problem(f"the squad of {label.club}, {day}", f"{cause}; {ADVICE}")
-        # A file that names no leagues has no unlinked name to point at, but its gaps show.
+        # If a file names no leagues, an unlinked squad could be anyone's. Report the clubs that lack one.
         for league, members in linked.members[day].items() if any(not label.league for label in of_day) else ():
             if 0 < len(members - taken) <= len(members & taken):
                 cause = f"no squad is linked to {_listed(members - taken, names)}"
@@ -96,6 +96,7 @@ def doubts(session: Session, catalogue: Catalogue, days: Collection[dt.date]) ->
 
 
 def current_doubts(session: Session, catalogue: Catalogue, today: dt.date) -> list[Problem]:
+    """The `doubts` about squads that are recent enough to be used today."""
     return doubts(session, catalogue, {squad.date for squad in players.squads(session, today - SQUAD_LASTS, today)})
 
 
@@ -128,7 +129,7 @@ def list_squads(home: Home, leagues: Sequence[str] = (), *, unlinked: bool = Fal
 
 
 def choose(home: Home, name: str, club: str | None, league: str | None = None) -> str:
-    """Say whose squads a name's are, in every file so far and to come; with no club, that they are nobody's."""
+    """Link the squads with this name to a club, or to none, in past and future imports. Returns a sentence."""
     with home.write_lock():
         with lookup.reading(home) as session:
             if name_key(name) not in {name_key(squad.label.club) for squad in players.squads(session)}:
@@ -141,6 +142,7 @@ def choose(home: Home, name: str, club: str | None, league: str | None = None) -
 
 
 def remove(home: Home, day: dt.date) -> str:
+    """Delete the squads of one date. Returns a sentence for the user."""
     with home.write_lock(), home.transaction() as session:
         if not (count := players.remove_squads(session, day)):
             raise UsageError(f"no squad is dated {day}; `matchweek squads` lists them")

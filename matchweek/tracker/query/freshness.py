@@ -1,6 +1,6 @@
-"""The one judgement of each league's data, which `status`, the pass, the site and the email share.
+"""Whether each league's data is up to date, as `status`, the pass, the site and the email all report it.
 
-`football/freshness.py` decides. This gathers its inputs from the store and puts the result into words.
+`football/freshness.py` decides. This module gathers its inputs from the store and puts the result into words.
 """
 
 import datetime as dt
@@ -20,7 +20,7 @@ from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.providers import switched_on
 
-# For a league's usual breaks. One season alone may have been an odd one, as 2020/21 and 2022/23 were.
+# The earlier seasons that show a league's usual breaks. One alone may have been odd, as 2020/21 and 2022/23 were.
 SEASONS_COMPARED = 2
 
 
@@ -58,7 +58,7 @@ def _league_data(session: Session, home: Home, league: Competition, season: int)
 
 
 def note_suspensions(session: Session, states: Iterable[Freshness], now: dt.datetime) -> None:
-    """Remember the day on which leagues are suspended, so that their lost rounds are not late when play resumes."""
+    """Record today's date for each suspended league, so that its lost rounds are not overdue when play resumes."""
     for state in states:
         if state.condition is Condition.SUSPENDED:
             journal.set_note(session, _suspension_note(state.league), state.league.day(now).isoformat())
@@ -79,7 +79,7 @@ def _suspension_note(league: Competition) -> str:
 
 
 def _downloads(session: Session, home: Home, league: Competition) -> list[DownloadRow]:
-    """The attempts at a league's files and its fixture list, from the sources that are switched on."""
+    """The latest download attempts for a league's files and fixture list, from the sources that are switched on."""
     sources: set[str] = {provider.source for provider in switched_on(home)}
     fixture_list = "new_league_fixtures.csv" if league.extra else "fixtures.csv"
     return [
@@ -96,6 +96,7 @@ def _fixture_list(rows: Sequence[DownloadRow]) -> DownloadRow | None:
 def _firmness(
     session: Session, league: Competition, season: int, listed: Sequence[Match], rows: Sequence[DownloadRow]
 ) -> dict[int, Firmness]:
+    """How far the date of each of a season's unplayed matches can be trusted, by match id."""
     ids = {each.key: each.club for each in clubs.spellings(session, league.country)}
     fixture_list = _fixture_list(rows)
     list_ends = fixture_list.last_day if fixture_list else None
@@ -103,7 +104,7 @@ def _firmness(
 
 
 def _contact(rows: Sequence[DownloadRow], season: int, replay: dt.datetime | None) -> Contact | None:
-    """When the sources last answered. For a replay that looks back, a later answer counts as one at its clock."""
+    """When the sources last answered about a season. In a replay, later answers count as made at its clock."""
     if not any(row.league for row in rows):
         return None
     files = [row for row in rows if row.league and (row.season is None or row.season >= season)]
@@ -149,7 +150,7 @@ def warning(state: Freshness, zone: ZoneInfo) -> str | None:
 
 
 def remark(state: Freshness, zone: ZoneInfo) -> str | None:
-    """What someone who asks for a league's fixtures should know: that its data is stale, or that it is suspended."""
+    """A note for a league's fixtures if its data is stale or it is suspended, and else None."""
     if state.stale:
         return f"{state.league.name}: the data is out of date. {warning(state, zone)}"
     if state.condition is Condition.SUSPENDED:

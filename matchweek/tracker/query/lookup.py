@@ -1,4 +1,4 @@
-"""From what users type to stored leagues, seasons and clubs."""
+"""Finding the stored leagues, seasons and clubs that a user's words refer to."""
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ class FoundClub(NamedTuple):
 
 @contextmanager
 def reading(home: Home) -> Iterator[Session]:
-    """A view for queries. The first one after an upgrade of the rating code regenerates the ratings."""
+    """A read-only session for queries. Ratings made by an older version of the code are regenerated first."""
 
     def is_current() -> bool:
         with home.read() as session:
@@ -55,7 +55,7 @@ def stored_leagues(session: Session, catalogue: Catalogue, asked: Sequence[str] 
 
 
 def followed_leagues(session: Session, home: Home, asked: Sequence[str] = ()) -> list[Competition]:
-    """The leagues asked for, or else the followed ones that have data, or else all that have."""
+    """The leagues asked for, or else the followed ones that have data, or else all that have data."""
     stored = stored_leagues(session, home.catalogue, asked)
     return stored if asked else [league for league in home.followed if league in stored] or stored
 
@@ -66,18 +66,19 @@ def season_on(session: Session, league: Competition, day: dt.date) -> int | None
 
 
 def season_matches(session: Session, league: Competition, season: int, now: dt.datetime) -> list[Match]:
+    """A season's matches as they were known at `now`, so without later results."""
     return [league.as_of(match, now) for match in matches.of_season(session, league.id, season)]
 
 
 def end_of(league: Competition, day: dt.date | None, now: dt.datetime) -> dt.datetime:
-    """The clock for a query `--on` a day: the last moment of it, unless that is still to come."""
+    """The instant for a query `--on` a day: the end of that day, or `now` if it has not ended."""
     if day is None or day >= league.day(now):
         return now
     return league.end_of(day)
 
 
 def find_club(session: Session, catalogue: Catalogue, text: str, leagues: Sequence[str] = ()) -> FoundClub:
-    """The club with this spelling."""
+    """The club with this spelling, in the leagues' countries if any are given. An unknown one raises with hints."""
     countries = {catalogue.find(league).country for league in leagues}
     known = [each for each in clubs.spellings(session) if not countries or each.country in countries]
     names = clubs.names(session)

@@ -17,11 +17,12 @@ MATCH_COLUMNS = ("league", "season", "date", "kickoff", "home", "away")
 
 
 def match_cells(match: Match, names: dict[int, str]) -> tuple[Cell, ...]:
+    """A match's values for MATCH_COLUMNS."""
     return match.league, match.season, match.date, match.kickoff, names[match.home], names[match.away]
 
 
 def members(season: Sequence[Match]) -> list[int]:
-    """A season's clubs, without those that came only for a play-off."""
+    """The ids of a season's clubs, without those that appear only in a play-off."""
     return sorted({club for match in season if match.stage is not Stage.PLAYOFF for club in (match.home, match.away)})
 
 
@@ -53,7 +54,7 @@ def list_matches(home: Home, leagues: Sequence[str] = (), season: int | None = N
 
 
 def list_ratings(home: Home, leagues: Sequence[str] = (), on: dt.date | None = None) -> Rows:
-    """Each league's clubs as of the end of a day, best first."""
+    """The ratings of each league's clubs at the end of a day, highest Elo first."""
     now = home.now()
     rows: list[tuple[Cell, ...]] = []
     pools: dict[str, Pool] = {}

@@ -1,4 +1,7 @@
-"""Each side's player attributes on a day. Names are linked as they are read, so no order of imports matters."""
+"""The player attributes of each club's eleven on a day.
+
+Squads are linked to clubs each time they are read, so it does not matter which was imported first.
+"""
 
 import datetime as dt
 import uuid
@@ -59,7 +62,7 @@ def _directory(session: Session, catalogue: Catalogue) -> Directory:
 def link(
     session: Session, catalogue: Catalogue, first: dt.date = dt.date.min, last: dt.date = dt.date.max
 ) -> LinkedSquads:
-    """The squads dated between two days, each with its club."""
+    """The squads dated between two days, each linked to a stored club where one matches."""
     linked = LinkedSquads({}, {})
     if not (stored := players.squads(session, first, last)):
         return linked
@@ -78,16 +81,18 @@ def link(
 
 
 def _unknown(count: int) -> Attributes:
+    """Attributes for this many elevens, all NaN."""
     return np.full((count, len(ATTRIBUTES)), np.nan, np.float32)
 
 
 def _span(club_days: Sequence[ClubDay], lasts: dt.timedelta) -> tuple[dt.date, dt.date]:
+    """The first and last dates of player data that could apply to these days, if it is valid for `lasts`."""
     days = [day for _, day in club_days]
     return min(days) - lasts, max(days)
 
 
 def from_squads(session: Session, catalogue: Catalogue, club_days: Sequence[ClubDay]) -> Attributes:
-    """The best eleven of each club's latest squad from before the day, if that is still current."""
+    """The attributes of the best eleven in each club's latest squad before the day. NaN if there is no recent one."""
     by_club: dict[int | None, list[StoredSquad]] = defaultdict(list)
     for squad, found in link(session, catalogue, *_span(club_days, SQUAD_LASTS)).squads.items():
         by_club[found.club].append(squad)
@@ -106,7 +111,7 @@ def from_squads(session: Session, catalogue: Catalogue, club_days: Sequence[Club
 def from_line_ups(
     session: Session, catalogue: Catalogue, club_days: Sequence[ClubDay], *, match_day: bool = False
 ) -> Attributes:
-    """The attributes of each club's latest current line-up before the day or, with `match_day`, of the day's own."""
+    """The attributes of each club's latest line-up before the day, or with `match_day` on it. NaN if none is recent."""
     attributes = _unknown(len(club_days))
     if not (stored := players.line_ups(session, *_span(club_days, LINE_UP_LASTS))):
         return attributes

@@ -1,4 +1,4 @@
-"""Backups: weekly by the pass, and on request; and restoring one."""
+"""Making backups, weekly or on request, and restoring one."""
 
 import datetime as dt
 import logging
@@ -29,7 +29,7 @@ def back_up_if_due(home: Home) -> None:
         return
     made = backups.back_up(home.database, home.settings_file, home.backups / f"weekly-{today}.db")
     log.info("Backed up to %s", made)
-    # One that a wrong clock dated in the future goes first, or it would pass for the latest.
+    # A backup that a wrong clock dated in the future is deleted first, or it would pass for the latest.
     for day in sorted(earlier, key=lambda day: (day < today, day))[: 1 - WEEKLY_KEPT]:
         if backups.is_covered(earlier[day], by=made):
             backups.remove(earlier[day])
@@ -75,7 +75,10 @@ def restore(home: Home, given: Path) -> list[str]:
 
 
 def _restore_settings(home: Home, content: bytes | None) -> list[str]:
-    """Put back a settings file that is lost. One that differs stays, since it may know of a reader who has left."""
+    """Restore the settings file if it is missing, and return lines for the user.
+
+    Present settings are never replaced, since older ones could send email to a reader who has left.
+    """
     present = home.settings_file.read_bytes() if home.settings_file.exists() else b""
     if not content or content == present:
         return []
@@ -88,6 +91,7 @@ def _restore_settings(home: Home, content: bytes | None) -> list[str]:
 
 
 def _unused(path: Path) -> Path:
+    """The path, with "+" added to its name until no such file exists."""
     while path.exists():
         path = path.with_stem(path.stem + "+")
     return path

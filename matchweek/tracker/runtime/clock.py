@@ -1,4 +1,4 @@
-"""Noticing that the machine's clock is wrong, and removing what a clock that ran ahead has left."""
+"""Detecting that the machine's clock is wrong, and removing records that a fast clock dated in the future."""
 
 import datetime as dt
 import logging
@@ -21,14 +21,17 @@ class WrongClockError(MatchweekError):
 
 
 class ClockCheck:
-    """Compares the clock with the `Date` of the sources' answers during one pass. One source that agrees is enough."""
+    """Compares the clock with the HTTP `Date` of the sources' answers in one pass. One that agrees is enough."""
 
     def __init__(self, home: Home) -> None:
         self._home = home
         self.confirmed = not home.live  # a replay's clock is set on purpose
 
     def compare(self, host: str, earliest: dt.datetime, latest: dt.datetime) -> None:
-        """Raise unless the clock is confirmed, or is between the two times that an answer allows."""
+        """Confirm the clock if it is between the times that a host's answer allows, and else raise.
+
+        Once the clock is confirmed, later answers are not checked.
+        """
         now = self._home.now()
         if not self.confirmed and not earliest - CLOCK_TOLERANCE <= now <= latest + CLOCK_TOLERANCE:
             raise WrongClockError(
@@ -39,7 +42,7 @@ class ClockCheck:
 
 
 def refuse_if_behind(home: Home) -> None:
-    """Raise if results are stored that the clock has not reached. This needs no network."""
+    """Raise if several stored results are dated after the clock, which must then be slow. This needs no network."""
     now = home.now()
     with home.read() as session:
         count = future.results(session, now + dt.timedelta(days=1)) if home.live else 0
@@ -50,7 +53,7 @@ def refuse_if_behind(home: Home) -> None:
 
 
 def forget_future(home: Home) -> None:
-    """Remove the issues, deliveries and weekly season odds that are dated after a confirmed clock."""
+    """Back up, then delete issues, deliveries and weekly odds dated in the future. The clock must be confirmed."""
     now, today = home.now() + CLOCK_TOLERANCE, home.today() + dt.timedelta(days=1)
     with home.read() as session:
         if not future.has_records(session, now, today):

@@ -25,7 +25,7 @@ from matchweek.store.database import LIVE, Database, StorageError, revisions
 
 log = logging.getLogger(__name__)
 
-BEFORE_CLOCK_REPAIR = "before-clock-repair-"  # how the name of such a backup starts
+BEFORE_CLOCK_REPAIR = "before-clock-repair-"  # the prefix of backups made by `clock.forget_future`
 # A writer upgrades the database as its first step, which takes a few seconds for all 32 leagues.
 UPGRADE_SECONDS = 20
 
@@ -35,8 +35,10 @@ class HomeBusyError(MatchweekError):
 
 
 class Home:
+    """The folder that holds one installation's settings, database, site and backups."""
+
     def __init__(self, path: str | os.PathLike[str] | None = None, now: dt.datetime | None = None) -> None:
-        """`now` sets the clock, for a replay."""
+        """`now` fixes the clock at that instant, to replay the past."""
         path = path or os.environ.get("MATCHWEEK_HOME") or platformdirs.user_data_dir("matchweek", appauthor=False)
         self.path = Path(path).expanduser().absolute()
         if self.path.is_file():
@@ -48,7 +50,7 @@ class Home:
         self.set_clock = now
         self.daemon_lock = self.path / "daemon.lock"
         self._lock = FileLock(self.path / "write.lock")
-        # How the last writer left the database: the file's stamp, and its last live forecast.
+        # Written by `seal`: the database file's inode, size and time, and when its last live forecast was made.
         self._sealed_stamp = self.path / "matchweek.db.checked"
         self._sealed_forecast = self.path / "matchweek.db.last-forecast"
         self._opened = False
@@ -70,12 +72,12 @@ class Home:
 
     @cached_property
     def followed(self) -> list[Competition]:
-        """The leagues that are reported."""
+        """The leagues in the settings, which are forecast and reported."""
         return list(dict.fromkeys(map(self.catalogue.find, self.settings.leagues)))
 
     @property
     def fetched(self) -> list[Competition]:
-        """Also the tiers next to each, so that a promoted or relegated club arrives with a rating."""
+        """The followed leagues and the tiers next to them, so that promoted and relegated clubs have a rating."""
         return list(
             dict.fromkeys(
                 [*self.followed, *(tier for each in self.followed for tier in self.catalogue.neighbours(each))]
@@ -84,6 +86,7 @@ class Home:
 
     @property
     def live(self) -> bool:
+        """Whether the real clock is in use, and not one set by `--now`."""
         return self.set_clock is None
 
     @property
@@ -125,9 +128,9 @@ class Home:
         return self.database.read()
 
     def upgrade_for_query(self, is_done: Callable[[], bool], upgrade: Callable[[], None]) -> None:
-        """Run `upgrade` unless it is done. It raises HomeBusyError where it would have to queue for the write lock.
+        """Call `upgrade` until `is_done`. `upgrade` must raise HomeBusyError if the write lock is taken.
 
-        A query thus never waits for a pass to end. It gives a writer only the time to do the upgrade itself.
+        A query never waits for a whole pass. It waits UPGRADE_SECONDS at most, for the writer to do the upgrade itself.
         """
         deadline = time.monotonic() + UPGRADE_SECONDS
         while not is_done():
@@ -147,7 +150,7 @@ class Home:
 
     @contextmanager
     def write_lock(self, *, wait: bool = True) -> Iterator[None]:
-        """The right to change this home, which passes and commands hold in turn."""
+        """Hold the write lock, with the database checked and migrated. Calls can be nested."""
         if self.holds_write_lock:
             yield
             return
@@ -166,7 +169,7 @@ class Home:
 
     @contextmanager
     def exclusive(self, *, wait: bool = True) -> Iterator[None]:
-        """The lock alone, whatever state the database is in."""
+        """Hold the write lock without checking or opening the database, as a restore must."""
         self.path.mkdir(parents=True, exist_ok=True)
         try:
             self._lock.acquire(timeout=0)
@@ -181,7 +184,7 @@ class Home:
             self._lock.release()
 
     def seal(self) -> None:
-        """Note how a writer left the database, so that it shows if anything else changes or replaces the file."""
+        """Record the database file's state, so that a later change or replacement by anything else is noticed."""
         with suppress(OSError):
             self._sealed_forecast.write_text(backups.last_live_forecast(self.database.path) or "")
             self._sealed_stamp.write_text(self._stamp())
@@ -191,9 +194,11 @@ class Home:
         return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
 
     def _is_sealed(self) -> bool:
+        """Whether the database file is exactly as the last writer left it."""
         return self._sealed_stamp.exists() and self._sealed_stamp.read_text() == self._stamp()
 
     def _has_sealed_forecast(self) -> bool:
+        """Whether the database still has the last live forecast that `seal` recorded."""
         if not self._sealed_forecast.exists():
             return False
         last = self._sealed_forecast.read_text()
@@ -221,6 +226,7 @@ class Home:
             self.seal()
 
     def _prepare(self) -> None:
+        """Refuse a damaged or lost database, and migrate an older one after backing it up."""
         revision = self.database.revision()
         # Reading every page takes seconds, so it is done only if the file is not as the last writer left it.
         if revision is not None and not self._is_sealed():

@@ -1,4 +1,4 @@
-"""Log lines on standard error, shaped for whoever is reading: a terminal, journald or a file."""
+"""Logging to standard error, formatted for a terminal, journald or a file."""
 
 import logging
 import os
@@ -8,7 +8,7 @@ _SYSLOG_PRIORITY = {logging.DEBUG: 7, logging.INFO: 6, logging.WARNING: 4, loggi
 
 
 def printable(text: str) -> str:
-    """Outside text cannot start a line of its own, or drive the terminal."""
+    """The text with control characters replaced by spaces, so it cannot forge a log line or drive the terminal."""
     return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
 
 
@@ -32,11 +32,12 @@ class _Handler(logging.Handler):
             # Looked up each time, since a progress bar swaps the stream to keep lines above itself.
             sys.stderr.write("".join(f"{prefix}{line}\n" for line in lines))
             sys.stderr.flush()
-        except OSError:  # a log file on a full disk must not stop the pass from saying so elsewhere
+        except OSError:  # a log file on a full disk must not stop the pass, which reports the fault in other ways
             self.handleError(record)
 
 
 def _is_journal() -> bool:
+    """Whether standard error is connected to systemd's journal."""
     try:
         stream = os.fstat(sys.stderr.fileno())
     except OSError:

@@ -10,9 +10,9 @@ ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 def set_up_process() -> None:
-    """Call this before NumPy or PyTorch is imported."""
+    """Limit numerical threads and garbage collection, for speed. Call it before NumPy or PyTorch is imported."""
     # The arrays are too small to gain from threads, and threads that spin while they wait for one another make
     # training dozens of times slower whenever something else is using a core.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)  # and nothing needs collecting on the way out
+    atexit.register(gc.freeze)  # skips the last collection, at exit

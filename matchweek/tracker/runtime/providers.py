@@ -11,18 +11,20 @@ from matchweek.sources.document import Wanted
 from matchweek.store.journal import DownloadRow
 from matchweek.tracker.runtime.home import Home
 
-# Late corrections to a season have come in by then.
-SETTLING = dt.timedelta(days=30)
+# This long after a season's end, its files get no more corrections.
+CORRECTION_PERIOD = dt.timedelta(days=30)
 
 DownloadRows = Mapping[tuple[str, str], DownloadRow]  # by source and path
 
 
 class Provider(NamedTuple):
+    """A source that is downloaded from, with the function that lists its files."""
+
     source: Source
-    section: str  # of the settings
+    section: str  # its table's name under [sources] in the settings
     terms: str
     wanted: Callable[[Catalogue, Sequence[Competition], dict[str, range], dt.date], Iterator[Wanted]]
-    hourly_limit: int | None = None  # of requests
+    hourly_limit: int | None = None  # the most requests that it allows in an hour
 
 
 PROVIDERS = (
@@ -33,6 +35,7 @@ PROVIDERS = (
 
 
 def switched_on(home: Home) -> list[Provider]:
+    """The sources to download from: those that are enabled, and have a token if they need one."""
     if all(league.invented for league in home.followed):  # the demo's home stays offline
         return []
     sources = home.settings.sources
@@ -62,7 +65,9 @@ def files_wanted(home: Home, provider: Provider, known: DownloadRows) -> list[Wa
 
 def is_old(file: Wanted, now: dt.datetime) -> bool:
     """Whether a file is of a past season, which no longer changes."""
-    return bool(file.league and file.season and file.league.day(now) > file.league.last_day(file.season) + SETTLING)
+    return bool(
+        file.league and file.season and file.league.day(now) > file.league.last_day(file.season) + CORRECTION_PERIOD
+    )
 
 
 def _adds_something(home: Home, file: Wanted, uk_downloads: Mapping[str | None, Sequence[DownloadRow]]) -> bool:

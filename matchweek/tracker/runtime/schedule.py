@@ -1,4 +1,4 @@
-"""When the next pass is due. It follows from stored state, so a restart, a sleep or a clock change loses nothing."""
+"""When the next pass is due. It is worked out from stored passes, so it survives restarts, sleep and clock changes."""
 
 import datetime as dt
 
@@ -7,17 +7,18 @@ from matchweek.tracker.runtime.home import Home
 
 # The sources change a few times a week; this keeps results and odds within hours of them, at some twenty requests.
 EVERY = dt.timedelta(hours=4)
-# After a failure, and doubling with each further one up to the usual interval.
+# The wait after a failed pass. It doubles with each further failure, up to the usual interval.
 RETRY = dt.timedelta(minutes=15)
 
 
 def next_pass(home: Home) -> dt.datetime:
+    """When the next pass is due: now if the settings were edited, else after the interval or at the next issue."""
     now = home.now()
     if home.database.revision() is None:
         return now
     with home.read() as session:
         recent = journal.passes(session, 6)
-    if not recent or recent[0].started_at > now:  # the second: the clock has been put back
+    if not recent or recent[0].started_at > now:  # a pass in the future means that the clock was put back
         return now
     last = recent[0].started_at
     if (

@@ -30,9 +30,9 @@ from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.seasons.standings import chosen_seasons
 
 # Simulated matches are dated this long after the latest result: both sides are rested, and no clock is involved.
-A_ROUND_ON = dt.timedelta(days=8)
-ROUNDS_WITH_STAKES = 4
-# A fixture's stakes leave out a band whose chance it moves by less than this.
+SIMULATED_REST = dt.timedelta(days=8)
+ROUNDS_WITH_STAKES = 4  # stakes are worked out for this many coming rounds
+# `stakes` leaves out a band (title, relegation and so on) if a win and a loss differ in its chance by less than this.
 SMALLEST_SWING = 0.005
 
 CLUB_ODDS_COLUMNS = (
@@ -42,18 +42,19 @@ CLUB_ODDS_COLUMNS = (
 
 
 class NoSeasonOddsError(MatchweekError):
-    """A league that gets a plain statement in place of season odds."""
+    """A league's season cannot be simulated. The message is shown to readers in place of the odds."""
 
 
 class SimulationInput(NamedTuple):
-    """A season to play out, with all that the model needs to know."""
+    """A season's state, with its remaining matches and the model's inputs for them."""
 
     season_state: SeasonState
     remaining: list[RemainingMatch]
-    fixtures: Examples  # one for each tie
+    fixtures: Examples  # the model's inputs for each remaining match
 
     @classmethod
     def of(cls, league: Competition, season_state: SeasonState, pool: Pool) -> "SimulationInput":
+        """The input for a season, with these ratings. Raises NoSeasonOddsError if it cannot be simulated."""
         if not season_state.rules.phases.are_known:
             raise NoSeasonOddsError(
                 f"{league.name} has no season odds: it divides into groups in a way that Matchweek does not simulate. "
@@ -65,12 +66,13 @@ class SimulationInput(NamedTuple):
                 f"{season_state.rules.clubs} clubs are known."
             )
         remaining = season_state.remaining()
-        day = (pool.last_day or season_state.matches[0].date) + A_ROUND_ON
+        day = (pool.last_day or season_state.matches[0].date) + SIMULATED_REST
         fixtures = [Match(0, league.id, season_state.season, day, fixture.home, fixture.away) for fixture in remaining]
         return cls(season_state, remaining, Examples(fixtures, pool.preview(fixtures)))
 
     @property
     def next_matches(self) -> list[int]:
+        """The ids of the coming matches whose stakes are worked out."""
         unplayed = [match for match in self.season_state.matches if not match.has_result]
         latest = max((match.date for match in self.season_state.played), default=dt.date.min)
         most = ROUNDS_WITH_STAKES * len(self.season_state.clubs) // 2
@@ -84,6 +86,7 @@ class SimulationInput(NamedTuple):
         *,
         stakes: bool = False,
     ) -> SeasonOdds:
+        """The season odds. `scorelines` gives a model's score probabilities, and is called only if matches remain."""
         if not self.remaining:
             return settled(self.season_state)
         spread = strength_spread(self.season_state, self.fixtures, unforeseen)
@@ -91,6 +94,7 @@ class SimulationInput(NamedTuple):
         return summarise(self.season_state, self.remaining, played_out, self.next_matches if stakes else ())
 
     def digest(self, model: ModelRow | None) -> str:
+        """Hash of all that the season odds depend on, used to skip simulating again."""
         season_state = self.season_state
         facts = (season_state.rules, season_state.table(), self.remaining, self.next_matches, model and model.id)
         code = fingerprint_of("predictor", "football")
@@ -108,7 +112,7 @@ def simulation_input_at(session: Session, season: LeagueSeason, moment: dt.datet
 
 
 def current_season_odds(session: Session, season: LeagueSeason, now: dt.datetime) -> tuple[SeasonOdds, str | None]:
-    """The outlook now and, unless it is the stored one, the digest to store it under."""
+    """The season odds now, and the hash to cache them under. The hash is None if they came from the cache."""
     simulation_input = simulation_input_at(session, season, now)
     digest = simulation_input.digest(models.serving(session, now))
     if stored := odds_history.latest(session, season.league.id, digest):
@@ -132,6 +136,7 @@ def _season_odds_on(session: Session, season: LeagueSeason, moment: dt.datetime,
 
 
 def club_odds_cells(season: LeagueSeason, names: dict[int, str], each: ClubOdds) -> tuple[Cell, ...]:
+    """A club's values for CLUB_ODDS_COLUMNS."""
     return (
         season.league.id,
         season.season,
@@ -142,6 +147,7 @@ def club_odds_cells(season: LeagueSeason, names: dict[int, str], each: ClubOdds)
 
 
 def list_season(home: Home, leagues: Sequence[str] = (), on: dt.date | None = None) -> Rows:
+    """Each club's season odds at the end of a day, by default now."""
     now = home.now()
     found: list[tuple[LeagueSeason, ClubOdds]] = []
     notes = []
@@ -151,8 +157,8 @@ def list_season(home: Home, leagues: Sequence[str] = (), on: dt.date | None = No
             try:
                 season_odds = _season_odds_on(session, season, lookup.end_of(season.league, on, now), now)
                 found += [(season, each) for each in season_odds.club_odds]
-            except NoSeasonOddsError as statement:
-                notes.append(str(statement))
+            except NoSeasonOddsError as reason:
+                notes.append(str(reason))
     places = max((len(each.positions) for _, each in found), default=0)
     rows = [
         (*club_odds_cells(season, names, each), *each.positions, *[None] * (places - len(each.positions)))
@@ -178,7 +184,7 @@ def list_race(home: Home, leagues: Sequence[str] = (), season: int | None = None
 
 
 def list_stakes(home: Home, leagues: Sequence[str] = ()) -> Rows:
-    """What each fixture of the coming week is worth to each of its clubs."""
+    """Each club's chances after a win, a draw and a loss, for each fixture of the coming week."""
     now = home.now()
     rows: list[tuple[Cell, ...]] = []
     notes = []
@@ -187,8 +193,8 @@ def list_stakes(home: Home, leagues: Sequence[str] = ()) -> Rows:
         for season in chosen_seasons(session, home, lookup.followed_leagues(session, home, leagues), None, None):
             try:
                 season_odds, _ = current_season_odds(session, season, now)
-            except NoSeasonOddsError as statement:
-                notes.append(str(statement))
+            except NoSeasonOddsError as reason:
+                notes.append(str(reason))
                 continue
             rows += [
                 (

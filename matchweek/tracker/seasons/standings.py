@@ -1,4 +1,4 @@
-"""`table`: a league season on any day, with its deductions, awarded scores and verdicts."""
+"""`table`: a league's standings on any day, with its deductions, awarded scores and other rulings."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ COLUMNS = (
 
 
 def load_season(session: Session, home: Home, league: Competition, season: int) -> LeagueSeason:
-    """A stored league season with its rulings. One of the user's that names no club of it is an error."""
+    """A stored league season with its rulings. Raises if a ruling in the settings names a club that is not in it."""
     listed = [match for match in matches.of_season(session, league.id, season) if match.stage is not Stage.PLAYOFF]
     if not listed:
         raise MatchweekError(f"no match of {league.id} {league.season_label(season)} is stored")
@@ -80,7 +80,7 @@ def list_table(home: Home, leagues: Sequence[str] = (), season: int | None = Non
 
 
 def remarks(season_state: SeasonState, names: dict[int, str]) -> list[str]:
-    """What a reader of the table would otherwise wonder at."""
+    """Footnotes for a table: deductions, removed clubs and anything else that changes its usual order."""
     notes = [
         f"{names[club]} {'lost' if points > 0 else 'gained'} {counted(abs(points), 'point')} by a ruling."
         for club, points in season_state.deducted.items()
@@ -101,7 +101,7 @@ def remarks(season_state: SeasonState, names: dict[int, str]) -> list[str]:
 
 
 def _relegated(season_state: SeasonState, row: Standing, next_season: Sequence[int]) -> bool | None:
-    """None where a play-off or a second phase decided it, and neither a verdict nor the next season tells how."""
+    """Whether a club went down. None if a play-off or later phase decided it and the outcome is not known."""
     if row.club in season_state.relegated or row.club in season_state.reprieved:
         return row.club in season_state.relegated
     if row.band is Band.RELEGATION_PLAYOFF or not season_state.rules.phases.are_known:

@@ -1,4 +1,7 @@
-"""The pass's step for season odds: keep the latest, and one set for each week of the season."""
+"""The pass's step for season odds: cache the latest, and store one set for each week of the season.
+
+A week that no pass covered is reconstructed later from what was known then. `weeks.py` decides which those are.
+"""
 
 import datetime as dt
 import logging
@@ -23,11 +26,12 @@ from matchweek.tracker.seasons.weeks import IssueTimes, is_outgrown, missing_wee
 
 log = logging.getLogger(__name__)
 
-# Enough for a line on a chart (a point either way), and it keeps a first run short.
+# Accurate to about a percentage point, which is enough for a chart and keeps the first pass short.
 RECONSTRUCTION_RUNS = 2000
 
 
 def update_season_odds(home: Home) -> None:
+    """Update every followed league's season odds. One league's failure is raised after the others are done."""
     failures = []
     for league in with_progress(home.followed, "Simulating seasons"):
         try:
@@ -78,7 +82,7 @@ def _issue_times(home: Home, season: LeagueSeason) -> Iterator[tuple[dt.date, dt
 
 
 def _forget_if_outgrown(session: Session, season: LeagueSeason) -> None:
-    """Weeks reconstructed from part of the history, as after an interrupted download, are done again."""
+    """Delete the season's reconstructed weeks if `is_outgrown`, so that they are worked out again."""
     league = season.league
     before = odds_history.reconstruction_basis(session, league.id)
     basis = ReconstructionBasis(season.season, ratings.count(session, league.last_day(season.season - 1)))
@@ -90,7 +94,7 @@ def _forget_if_outgrown(session: Session, season: LeagueSeason) -> None:
 
 
 def _reconstruct(home: Home, season: LeagueSeason, issues: IssueTimes) -> None:
-    """Each week from the results up to the day before its issue, by a model that had seen no later one."""
+    """Store odds for these past issues, each from the results before its day, by a model that saw no later one."""
     league, now = season.league, home.now()
     eves = [lookup.end_of(league, day - dt.timedelta(days=1), now) for day in issues]
     with home.read() as session:
