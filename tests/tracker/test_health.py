@@ -9,6 +9,7 @@ import zlib
 import pytest
 
 from matchweek.tracker import passes
+from matchweek.tracker.query import freshness
 from matchweek.tracker.runtime.home import Home
 from tests import world
 from tests.published import CLUBS, FRIDAY, SEASONS, WEEK, Publisher
@@ -69,6 +70,14 @@ def live(publisher, monkeypatch):
 
 def hang_up(handler):
     """No answer, and so no Date header."""
+
+
+def test_each_pass_judges_a_league_once_and_afresh(live, monkeypatch):
+    judge, judged = freshness.judge, []
+    monkeypatch.setattr(freshness, "judge", lambda data, now: judged.append(data.league.id) or judge(data, now))
+    home = live.program.opened()
+    assert passes.run_pass(home).failures == [] and judged == ["england-1"]
+    assert passes.run_pass(home).failures == [] and judged == ["england-1"] * 2
 
 
 def test_files_that_vanish_are_a_fault_from_the_first_pass(live):
