@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -139,4 +140,8 @@ def test_the_demo_runs_once_installed(tmp_path, way):
 
     assert str(target) in run(sys.executable, "-c", "import matchweek; print(matchweek.__file__)")
     run(target / "bin" / "matchweek", "demo", "--home", tmp_path / "home")
-    assert (tmp_path / "home" / "demo" / "site" / "index.html").exists()
+    site = tmp_path / "home" / "demo" / "site"
+    page = (site / "index.html").read_text(encoding="utf-8")
+    assert re.search(r"\d+%", page)  # a forecast
+    assets = re.findall(r'(?:href|src)="([^":#]+\.(?:css|js))', page)
+    assert assets and all((site / asset).stat().st_size for asset in assets)
