@@ -100,7 +100,10 @@ class Catalogue(Mapping[str, Competition]):
     def __init__(self, competitions: Iterable[Competition]) -> None:
         self._by_id = {each.id: each for each in competitions}
         self._by_name: dict[str, Competition] = {}
+        self._leagues: dict[str, list[str]] = {}
         for each in self._by_id.values():
+            if each.kind is CompetitionKind.LEAGUE:
+                self._leagues.setdefault(each.country, []).append(each.id)
             codes = (each.football_data_uk, each.openfootball, each.football_data_org)
             for name in filter(None, (each.id, each.name, f"{each.country_name} {each.name}", *codes, *each.also)):
                 self._by_name.setdefault(name_key(name), each)
@@ -130,7 +133,7 @@ class Catalogue(Mapping[str, Competition]):
 
     def leagues_of(self, country: str) -> list[str]:
         """The ids of a country's leagues, without its cups."""
-        return [each.id for each in self.values() if each.country == country and each.kind is CompetitionKind.LEAGUE]
+        return list(self._leagues.get(country, ()))
 
     def league_at(self, country: str, tier: int) -> Competition | None:
         return next((self[each] for each in self.leagues_of(country) if self[each].tier == tier), None)

@@ -6,7 +6,7 @@ aliases and the user's decisions. Both depend only on the claims held, never on 
 
 from collections.abc import Hashable, Iterable, Sequence
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from matchweek.football.names import name_key, without_suffix
@@ -163,3 +163,13 @@ class Register:
         if first != second and not self._known_to_differ(first, second):
             self._parent[second] = first
             self._positions.setdefault(first, {}).update(self._positions.pop(second, {}))
+
+
+@lru_cache(maxsize=2)
+def _shared_register(country: str, rosters: tuple[Roster, ...], decisions: tuple[Decision, ...]) -> Register:
+    return Register(country, rosters, decisions)
+
+
+def register_before(season: int, country: str, rosters: Iterable[Roster], decisions: Iterable[Decision]) -> Register:
+    """Return the register of a country's seasons before one. Judging an import and then linking it share theirs."""
+    return _shared_register(country, tuple(sorted(each for each in rosters if each.season < season)), tuple(decisions))

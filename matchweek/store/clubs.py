@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sqlmodel import Session
@@ -28,6 +29,7 @@ def mark_dirty(session: Session, leagues: Collection[str]) -> None:
     execute(session, f"UPDATE league_season SET dirty = 1 WHERE league IN ({marks(leagues)})", *leagues)
 
 
+@lru_cache(maxsize=512)  # judging an import and then storing it read the same rosters
 def _roster(league: str, season: int, text: str) -> Roster:
     entries = (
         RosterEntry(Role(role), tuple(spellings), trust, formerly, tuple(might_be))

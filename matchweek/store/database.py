@@ -1,12 +1,13 @@
 """Opening the database: transactions, migrations, and refusing a file that must not be touched."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Engine, NullPool, event
+from sqlalchemy import Connection, Engine, NullPool, QueuePool, event
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session, create_engine
 
@@ -37,19 +38,36 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._engine = self._new_engine(foreign_keys=True)
+        self._engine = self._new_engine(foreign_keys=True, poolclass=QueuePool, pool_size=1, max_overflow=-1)
+        self._users, self._counting = 0, threading.Lock()
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """Let the sessions inside share a connection, and close it afterwards. Calls can be nested.
+
+        No connection outlives its use, since a restore may replace the file.
+        """
+        with self._counting:
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._counting:
+                self._users -= 1
+                if not self._users:
+                    self._engine.dispose()
 
     @contextmanager
     def read(self) -> Iterator[Session]:
         """Open a session with one consistent view, which never waits for a writer."""
-        with self.explained(), Session(self._engine) as session:
+        with self.explained(), self.kept_open(), Session(self._engine) as session:
             yield session
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:
         """Open a transaction. It takes SQLite's write lock at once, as upgrading from a read would not wait."""
         engine = self._engine.execution_options(begin="BEGIN IMMEDIATE")
-        with self.explained(), Session(engine, expire_on_commit=False) as session, session.begin():
+        with self.explained(), self.kept_open(), Session(engine, expire_on_commit=False) as session, session.begin():
             yield session
 
     def revision(self) -> str | None:
@@ -87,7 +105,7 @@ class Database:
                 raw.execute(f"PRAGMA page_size = {PAGE_BYTES}")
                 raw.execute("PRAGMA journal_mode = WAL")
             # Altering a table drops the original, which foreign keys would forbid.
-            engine = self._new_engine(foreign_keys=False).execution_options(begin="BEGIN IMMEDIATE")
+            engine = self._new_engine(foreign_keys=False, poolclass=NullPool).execution_options(begin="BEGIN IMMEDIATE")
             with engine.begin() as connection:
                 for view in VIEW_NAMES:  # they would block altering their tables, and are made anew afterwards
                     connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view}")
@@ -101,10 +119,10 @@ class Database:
             source.backup(copy)
 
     def _connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None)
+        return sqlite3.connect(self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
 
-    def _new_engine(self, *, foreign_keys: bool) -> Engine:
-        engine = create_engine("sqlite://", creator=self._connect, poolclass=NullPool)
+    def _new_engine(self, *, foreign_keys: bool, **pooling: Any) -> Engine:
+        engine = create_engine("sqlite://", creator=self._connect, **pooling)
 
         @event.listens_for(engine, "connect")
         def configure(connection: sqlite3.Connection, _: Any) -> None:

@@ -11,7 +11,7 @@ from matchweek.football.competitions import Catalogue
 from matchweek.football.linking import link_season
 from matchweek.football.names import name_key
 from matchweek.football.records import Problem, SeasonClaims, Source
-from matchweek.football.register import Register, Role, Roster
+from matchweek.football.register import Register, Role, Roster, register_before
 from matchweek.football.resolving import resolve_season
 from matchweek.store import claims, clubs, journal, matches, ratings
 from matchweek.store.journal import ProblemKind
@@ -69,9 +69,8 @@ def reconcile_country(
         due = [key for key in keys if carried or key in dirty]
         if not due:
             continue
-        earlier = [roster for roster in rosters.values() if roster.season < season]
-        register = Register(country, earlier, decisions)
-        last_season = [roster for roster in earlier if roster.season == season - 1]
+        register = register_before(season, country, rosters.values(), decisions)
+        last_season = [roster for roster in rosters.values() if roster.season == season - 1]
         for key in due:
             loaded[key] = in_memory.pop(key) if in_memory and key in in_memory else claims.of_season(session, *key)
             listed_clubs = claims.listed_clubs(session, *key)

@@ -50,7 +50,7 @@ def import_paths(
     found = files.find(paths)
     options = options or ReadOptions(home.catalogue, home.today())
     imported = Imported()
-    with _target(home, dry_run=dry_run) as target, target.write_lock():
+    with _target(home, dry_run=dry_run) as target, target.write_lock(), target.database.kept_open():
         prepare(target)
         with target.transaction() as session:
             judge = Judge(session, target.regulations)

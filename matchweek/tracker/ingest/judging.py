@@ -11,7 +11,7 @@ from matchweek.football.changes import Changes, ImportTrial, changes_in, first_c
 from matchweek.football.linking import link_season
 from matchweek.football.misfits import Cause, ClubsBySeason, Misfit, contradictions, too_many_clubs, wrong_clubs
 from matchweek.football.records import Claim, Listing, SeasonClaims
-from matchweek.football.register import Register, Roster
+from matchweek.football.register import Register, Roster, register_before
 from matchweek.football.revising import names_in
 from matchweek.football.rules import Regulations
 from matchweek.sources.document import Document
@@ -88,9 +88,8 @@ class Judge:
         league, season, country = listing.league, listing.season, self._catalogue[listing.league].country
         if country not in self._rosters:
             self._rosters[country] = list(clubs.rosters(self._session, self._catalogue.leagues_of(country)).values())
-        earlier = [roster for roster in self._rosters[country] if roster.season < season]
-        register = Register(country, earlier, claims.decisions(self._session, country))
-        last_season = [roster for roster in earlier if roster.season == season - 1]
+        register = register_before(season, country, self._rosters[country], claims.decisions(self._session, country))
+        last_season = [roster for roster in self._rosters[country] if roster.season == season - 1]
         listed_clubs = claims.listed_clubs(self._session, league, season)
         return link_season(league, season, listed, register, last_season, self._regulations, listed_clubs)
 
