@@ -16,7 +16,7 @@ HURRIED = """
 import datetime
 from matchweek.daemon import loop
 from matchweek.tracker.runtime import schedule
-loop.TICK_SECONDS, schedule.EVERY = 0.05, datetime.timedelta()
+loop.TICK_SECONDS, schedule.PASS_INTERVAL = 0.05, datetime.timedelta()
 import matchweek.__main__
 """
 

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from matchweek.errors import MatchweekError
 from matchweek.tracker.runtime.home import Home
-from matchweek.tracker.runtime.schedule import RETRY, next_pass
+from matchweek.tracker.runtime.schedule import RETRY_INTERVAL, next_pass
 
 log = logging.getLogger(__name__)
 
@@ -109,7 +109,7 @@ class Daemon:
                 log.error("The pass has run for %d hours and is being ended", LONGEST_PASS_SECONDS // 3600)
                 self._end_child()
         # The wait is also kept here, since a pass may fail before it can record that, as on a full disk.
-        self._not_before = time.monotonic() + RETRY.total_seconds() if child.returncode else 0.0
+        self._not_before = time.monotonic() + RETRY_INTERVAL.total_seconds() if child.returncode else 0.0
         if child.returncode < 0 and not self._stopping.is_set():
             log.error("The pass was ended by signal %d; the next one carries on from there", -child.returncode)
 

@@ -10,7 +10,7 @@ from matchweek.predictor.forecast import Forecast, Level
 from matchweek.store.tables import ForecastRow, MatchRow, ModelRow
 
 
-class Published(NamedTuple):
+class PublishedForecast(NamedTuple):
     """The forecasts made for one match at one moment: with its own odds if there were any, and without."""
 
     match_id: int
@@ -49,7 +49,7 @@ def add_model(session: Session, model: ModelRow) -> None:
     session.flush()
 
 
-def append(session: Session, published: Sequence[Published]) -> None:
+def append(session: Session, published: Sequence[PublishedForecast]) -> None:
     """Add forecasts to the record, a row for each level."""
     for each in published:
         assert each.model_id is not None
@@ -60,7 +60,7 @@ def append(session: Session, published: Sequence[Published]) -> None:
 
 def record(
     session: Session, leagues: Sequence[str], first: dt.date = dt.date.min, last: dt.date = dt.date.max
-) -> dict[int, list[Published]]:
+) -> dict[int, list[PublishedForecast]]:
     """All forecasts of the matches between two days, oldest first, by the match's present id."""
     match_id = func.coalesce(MatchRow.replaced_by, MatchRow.id)
     rows = session.exec(
@@ -69,7 +69,7 @@ def record(
         .where(col(MatchRow.league).in_(leagues), col(MatchRow.date).between(first, last))
         .order_by(col(ForecastRow.id))
     )
-    found: dict[int, list[Published]] = {}
+    found: dict[int, list[PublishedForecast]] = {}
     levels: tuple[Forecast, ...] = ()
     for row, match in rows:
         assert match is not None
@@ -78,7 +78,7 @@ def record(
         levels += (Forecast(**values),)
         if row.best:
             found.setdefault(match, []).append(
-                Published(match, row.made_at, row.live, row.model_id, row.inputs, levels)
+                PublishedForecast(match, row.made_at, row.live, row.model_id, row.inputs, levels)
             )
             levels = ()
     return found

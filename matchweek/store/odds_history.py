@@ -21,7 +21,7 @@ LATEST_NOTE = "season odds {league}"
 BASIS_NOTE = "reconstruction basis {league}"
 
 
-class Kind(StrEnum):
+class WeekKind(StrEnum):
     """How a week's odds were made."""
 
     LIVE = "live"  # by a pass at the time
@@ -33,7 +33,7 @@ class Week(NamedTuple):
     """A league's season odds as of one weekly issue."""
 
     day: dt.date  # of the issue
-    kind: Kind
+    kind: WeekKind
     club_odds: list[ClubOdds]
 
 
@@ -62,7 +62,7 @@ def weeks(session: Session, league: str, season: int) -> list[Week]:
         return _club_odds(dict(row) | {"club": merged.get(row.club_id, row.club_id)})
 
     return [
-        Week(day, Kind(kind), [*map(read, week)]) for (day, kind), week in groupby(rows, lambda r: (r.week, r.kind))
+        Week(day, WeekKind(kind), [*map(read, week)]) for (day, kind), week in groupby(rows, lambda r: (r.week, r.kind))
     ]
 
 
@@ -80,7 +80,7 @@ def add_week(session: Session, league: str, season: int, week: Week) -> None:
 
 def forget_reconstructed(session: Session, league: str, season: int) -> None:
     sql = "DELETE FROM season_outlook WHERE league = ? AND season = ? AND kind = ?"
-    execute(session, sql, league, season, Kind.RECONSTRUCTED)
+    execute(session, sql, league, season, WeekKind.RECONSTRUCTED)
 
 
 def reconstruction_basis(session: Session, league: str) -> ReconstructionBasis | None:

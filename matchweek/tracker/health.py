@@ -220,8 +220,10 @@ def _set_aside(session: Session, home: Home, *, everything: bool) -> Iterator[Ch
         urgent = row.league in followed and is_current(row.league, row.season)
         advice = "decide with `matchweek clubs merge` or `clubs split`, or wait for more matches"
         yield Check(State.FAULT if urgent else State.NOTE, "unsure name", f"{row.place}: {row.cause}", advice)
-    for doubt in squad_lists.current_doubts(session, home.catalogue, today)[: None if everything else PROBLEMS_SHOWN]:
-        yield Check(State.NOTE, "unsure squad", str(doubt))
+    for squad in squad_lists.current_unlinked_squads(session, home.catalogue, today)[
+        : None if everything else PROBLEMS_SHOWN
+    ]:
+        yield Check(State.NOTE, "unsure squad", str(squad))
     others = [row for row in problems if row.kind == ProblemKind.SET_ASIDE]
     shown = others if everything else [row for row in others if is_current(row.league, row.season)][:PROBLEMS_SHOWN]
     for row in shown:

@@ -13,7 +13,7 @@ from matchweek.predictor.baselines import rivals
 from matchweek.predictor.scoring import Floats
 from matchweek.report.rows import Rows
 from matchweek.store import clubs, forecasts, matches, ratings
-from matchweek.store.forecasts import Published
+from matchweek.store.forecasts import PublishedForecast
 from matchweek.tracker.evaluate.scorecard import Scorecard
 from matchweek.tracker.forecast.forecasts import last_before
 from matchweek.tracker.query import lookup
@@ -40,7 +40,7 @@ class Scored(NamedTuple):
     """A played match, and the published forecast that is scored against its result."""
 
     match: Match
-    published: Published
+    published: PublishedForecast
 
 
 def scored_forecasts(session: Session, leagues: Sequence[Competition], now: dt.datetime) -> list[Scored]:

@@ -21,7 +21,7 @@ from matchweek.predictor.squads import corrected
 from matchweek.ratings.odds import implied
 from matchweek.report.rows import Cell, Rows
 from matchweek.store import clubs, forecasts, matches
-from matchweek.store.forecasts import Published
+from matchweek.store.forecasts import PublishedForecast
 from matchweek.store.tables import ModelRow
 from matchweek.tracker.derive.rating import pools_before
 from matchweek.tracker.forecast import models, squad_models
@@ -84,7 +84,7 @@ def examples_for(session: Session, regulations: Regulations, fixtures: Sequence[
 
 def forecast(
     session: Session, home: Home, fixtures: Sequence[Match], model: ModelRow, now: dt.datetime
-) -> tuple[list[Published], list[Published]]:
+) -> tuple[list[PublishedForecast], list[PublishedForecast]]:
     """Two lists: the forecast for each fixture, and those of them that are not in the record yet.
 
     A recorded forecast is reused if its inputs and model are unchanged. Nothing is stored.
@@ -95,7 +95,7 @@ def forecast(
     examples = examples_for(session, home.regulations, fixtures, now)
     days = [match.date for match in fixtures]
     record = forecasts.record(session, list({match.league for match in fixtures}), min(days), max(days))
-    current: dict[int, Published] = {}
+    current: dict[int, PublishedForecast] = {}
     corrections, sides = squad_models.corrections(model), squads.for_matches(session, home.catalogue, fixtures)
     digests = []
     for number, (match, inputs) in enumerate(zip(*examples, strict=True)):
@@ -113,11 +113,11 @@ def forecast(
         by_level = {level: corrected(network.forecast(changed, level), sides[numbers], corrections) for level in Level}
         for place, number in enumerate(numbers):
             at_levels = tuple(by_level[level][place] for level in levels(fixtures[number], examples.prematch[number]))
-            current[number] = Published(fixtures[number].id, now, live, model.id, digests[number], at_levels)
+            current[number] = PublishedForecast(fixtures[number].id, now, live, model.id, digests[number], at_levels)
     return [current[number] for number in range(len(fixtures))], [current[number] for number in numbers]
 
 
-def last_before(published: Iterable[Published], deadline: dt.datetime) -> Published | None:
+def last_before(published: Iterable[PublishedForecast], deadline: dt.datetime) -> PublishedForecast | None:
     """The last of a match's forecasts that was made before a deadline, which is the one that is scored."""
     in_time = [each for each in published if each.made_at < deadline]
     return max(reversed(in_time), key=lambda each: each.made_at, default=None)

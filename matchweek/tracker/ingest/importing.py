@@ -21,7 +21,7 @@ from matchweek.tracker.derive.rating import catch_up, prepare
 from matchweek.tracker.derive.reconciling import ClaimsBySeason
 from matchweek.tracker.ingest.intake import set_aside_impossible_dates
 from matchweek.tracker.ingest.judging import Judge
-from matchweek.tracker.ingest.squad_lists import PlayerIntake, doubts, player_counts
+from matchweek.tracker.ingest.squad_lists import PlayerIntake, player_counts, unlinked_squads
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import with_progress
 
@@ -66,7 +66,7 @@ def import_paths(
                 return imported
         imported.set_aside += catch_up(target, imported.in_memory)
         with target.read() as session:
-            imported.set_aside += doubts(session, target.catalogue, imported.players.days)
+            imported.set_aside += unlinked_squads(session, target.catalogue, imported.players.days)
     return imported
 
 

@@ -66,7 +66,7 @@ class PlayerIntake:
             squads.mark_changed(session)
 
 
-def doubts(session: Session, catalogue: Catalogue, days: Collection[dt.date]) -> list[Problem]:
+def unlinked_squads(session: Session, catalogue: Catalogue, days: Collection[dt.date]) -> list[Problem]:
     """A problem for each squad of these days that may belong to a stored club, but is linked to none."""
     if not days:
         return []
@@ -95,9 +95,11 @@ def doubts(session: Session, catalogue: Catalogue, days: Collection[dt.date]) ->
     return list(found.values())
 
 
-def current_doubts(session: Session, catalogue: Catalogue, today: dt.date) -> list[Problem]:
-    """The `doubts` about squads that are recent enough to be used today."""
-    return doubts(session, catalogue, {squad.date for squad in players.squads(session, today - SQUAD_LASTS, today)})
+def current_unlinked_squads(session: Session, catalogue: Catalogue, today: dt.date) -> list[Problem]:
+    """The `unlinked_squads` that are recent enough to be used today."""
+    return unlinked_squads(
+        session, catalogue, {squad.date for squad in players.squads(session, today - SQUAD_LASTS, today)}
+    )
 
 
 def _listed(club_ids: Collection[int], names: dict[int, str]) -> str:

@@ -16,7 +16,7 @@ from matchweek.ratings.pool import COLUMNS
 from matchweek.report.contents import Chances, Club, ClubFixture, EloPoint, Fixture, LeagueSection, RaceWeek
 from matchweek.report.wording import slug
 from matchweek.store import clubs, forecasts, matches, odds_history, overview
-from matchweek.store.forecasts import Published
+from matchweek.store.forecasts import PublishedForecast
 from matchweek.tracker.derive.rating import ONE_DAY, pool_before
 from matchweek.tracker.forecast import models
 from matchweek.tracker.forecast.forecasts import WEEK, forecast, last_before, previewed_fixtures, reasons
@@ -115,7 +115,7 @@ class SectionBuilder:
         today = self._now.astimezone(self._zone).date()
         weeks = [
             RaceWeek(
-                week.day, week.kind is odds_history.Kind.RECONSTRUCTED, {each.club: each for each in week.club_odds}
+                week.day, week.kind is odds_history.WeekKind.RECONSTRUCTED, {each.club: each for each in week.club_odds}
             )
             for week in odds_history.weeks(self._session, season.league.id, season.season)
             if week.day < today and {each.club for each in week.club_odds} == set(season.clubs)
@@ -153,7 +153,7 @@ class SectionBuilder:
 
     def _last_forecasts(
         self, league: Competition, listed: Sequence[Match], week: Sequence[Match]
-    ) -> dict[int, Published]:
+    ) -> dict[int, PublishedForecast]:
         """Each match's last forecast before kick-off, by match id.
 
         A league that is imported but not followed has no stored forecasts, so this week's are computed here.
@@ -199,7 +199,7 @@ class SectionBuilder:
             # A match that has been moved beyond this week does not show the forecast made for its old date.
             if (last := published.get(match.id)) and (match in week or not fixture.upcoming):
                 fixture.forecast, fixture.replayed = last.best, not last.live
-                fixture.without_odds = Chances.of(last.forecasts[0]) if len(last.forecasts) > 1 else None
+                fixture.without_odds = Chances.of(last.without_odds) if len(last.forecasts) > 1 else None
                 fixture.reasons = reasons(last.best, host.name, visitor.name)
             if (
                 (fixture.has_new_result or not match.has_result)

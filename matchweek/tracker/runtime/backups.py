@@ -12,7 +12,7 @@ from matchweek.tracker.runtime.home import BEFORE_CLOCK_REPAIR, Home
 
 log = logging.getLogger(__name__)
 
-EVERY = dt.timedelta(days=7)
+BACKUP_INTERVAL = dt.timedelta(days=7)
 WEEKLY_KEPT = 4
 
 
@@ -25,7 +25,7 @@ def weekly_backups(home: Home) -> dict[dt.date, Path]:
 def back_up_if_due(home: Home) -> None:
     """Make the week's backup and delete the surplus ones, except any with a live forecast that the new one lacks."""
     today, earlier = home.today(), weekly_backups(home)
-    if not home.live or any(abs(today - day) < EVERY for day in earlier):
+    if not home.live or any(abs(today - day) < BACKUP_INTERVAL for day in earlier):
         return
     made = backups.back_up(home.database, home.settings_file, home.backups / f"weekly-{today}.db")
     log.info("Backed up to %s", made)
@@ -63,7 +63,7 @@ def restore(home: Home, given: Path) -> list[str]:
         # What a wrong clock published was removed on purpose, and must not come back.
         others = [file for file in home.backup_files() if not file.name.startswith(BEFORE_CLOCK_REPAIR)]
         restored = backups.restore(home.database, backup, others, replaced)
-        home.seal()
+        home.record_file_state()
         lines = [f"Restored {backup}." + (f" The database it replaced is now {replaced}" if replaced.exists() else "")]
         for file, kept in restored.salvaged.items():
             counts = {"forecast": kept.forecasts, "issue": kept.issues, "sent email": kept.deliveries}

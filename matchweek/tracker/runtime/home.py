@@ -50,9 +50,9 @@ class Home:
         self.set_clock = now
         self.daemon_lock = self.path / "daemon.lock"
         self._lock = FileLock(self.path / "write.lock")
-        # Written by `seal`: the database file's inode, size and time, and when its last live forecast was made.
-        self._sealed_stamp = self.path / "matchweek.db.checked"
-        self._sealed_forecast = self.path / "matchweek.db.last-forecast"
+        # The database file's inode, size and time as the last writer left it, and when its last live forecast was made.
+        self._recorded_stamp = self.path / "matchweek.db.checked"
+        self._recorded_forecast = self.path / "matchweek.db.last-forecast"
         self._opened = False
         # Each followed league's freshness, by id, from when a pass has judged it until that pass ends.
         self.judged: dict[str, Freshness] = {}
@@ -165,7 +165,7 @@ class Home:
                             "Replay in a home of its own"
                         )
             yield
-            self.seal()
+            self.record_file_state()
 
     @contextmanager
     def exclusive(self, *, wait: bool = True) -> Iterator[None]:
@@ -183,32 +183,32 @@ class Home:
         finally:
             self._lock.release()
 
-    def seal(self) -> None:
+    def record_file_state(self) -> None:
         """Record the database file's state, so that a later change or replacement by anything else is noticed."""
         with suppress(OSError):
-            self._sealed_forecast.write_text(backups.last_live_forecast(self.database.path) or "")
-            self._sealed_stamp.write_text(self._stamp())
+            self._recorded_forecast.write_text(backups.last_live_forecast(self.database.path) or "")
+            self._recorded_stamp.write_text(self._stamp())
 
     def _stamp(self) -> str:
         status = self.database.path.stat()
         return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
 
-    def _is_sealed(self) -> bool:
+    def _is_as_recorded(self) -> bool:
         """Whether the database file is exactly as the last writer left it."""
-        return self._sealed_stamp.exists() and self._sealed_stamp.read_text() == self._stamp()
+        return self._recorded_stamp.exists() and self._recorded_stamp.read_text() == self._stamp()
 
-    def _has_sealed_forecast(self) -> bool:
-        """Whether the database still has the last live forecast that `seal` recorded."""
-        if not self._sealed_forecast.exists():
+    def _has_recorded_forecast(self) -> bool:
+        """Whether the database still has the last live forecast that `record_file_state` recorded."""
+        if not self._recorded_forecast.exists():
             return False
-        last = self._sealed_forecast.read_text()
+        last = self._recorded_forecast.read_text()
         return not last or backups.has_forecast(self.database.path, last)
 
     def _refuse_if_lost(self, revision: str | None) -> None:
         """Refuse a database that is missing or empty beside backups, or was swapped for one that lacks forecasts."""
         if revision is None:
             files, fault = self.backup_files(), "is empty" if self.database.path.exists() else "is missing"
-        elif self._is_sealed() or self._has_sealed_forecast():
+        elif self._is_as_recorded() or self._has_recorded_forecast():
             return
         else:
             files = [file for file in self.backup_files() if backups.is_ahead(file, of=self.database.path)]
@@ -223,13 +223,13 @@ class Home:
     def _migrate_if_free(self) -> None:
         with self.exclusive(wait=False):
             self._prepare()
-            self.seal()
+            self.record_file_state()
 
     def _prepare(self) -> None:
         """Refuse a damaged or lost database, and migrate an older one after backing it up."""
         revision = self.database.revision()
         # Reading every page takes seconds, so it is done only if the file is not as the last writer left it.
-        if revision is not None and not self._is_sealed():
+        if revision is not None and not self._is_as_recorded():
             self.database.verify()
         self._refuse_if_lost(revision)
         if revision != revisions()[-1]:
@@ -238,8 +238,8 @@ class Home:
                 backups.back_up(self.database, self.settings_file, copy)
                 log.info("Upgrading the database; the old one is kept as %s", copy)
             self.database.migrate()
-        if not self._sealed_forecast.exists():
-            self.seal()
+        if not self._recorded_forecast.exists():
+            self.record_file_state()
 
 
 def _is_locked(path: str | Path) -> bool:

@@ -6,9 +6,9 @@ from matchweek.store import journal
 from matchweek.tracker.runtime.home import Home
 
 # The sources change a few times a week; this keeps results and odds within hours of them, at some twenty requests.
-EVERY = dt.timedelta(hours=4)
+PASS_INTERVAL = dt.timedelta(hours=4)
 # The wait after a failed pass. It doubles with each further failure, up to the usual interval.
-RETRY = dt.timedelta(minutes=15)
+RETRY_INTERVAL = dt.timedelta(minutes=15)
 
 
 def next_pass(home: Home) -> dt.datetime:
@@ -28,5 +28,5 @@ def next_pass(home: Home) -> dt.datetime:
     ):
         return now
     failed = next((n for n, each in enumerate(recent) if each.finished_at and not each.failures), len(recent))
-    wait = min(EVERY, RETRY * 2 ** (failed - 1)) if failed else EVERY
+    wait = min(PASS_INTERVAL, RETRY_INTERVAL * 2 ** (failed - 1)) if failed else PASS_INTERVAL
     return min(last + wait, home.settings.report.next_slot(last, home.settings.timezone))

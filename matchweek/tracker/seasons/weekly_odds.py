@@ -14,7 +14,7 @@ from matchweek.football.competitions import Competition
 from matchweek.football.rulings import LeagueSeason
 from matchweek.predictor.season_odds import SeasonOdds
 from matchweek.store import forecasts, odds_history, ratings
-from matchweek.store.odds_history import Kind, ReconstructionBasis, Week
+from matchweek.store.odds_history import ReconstructionBasis, Week, WeekKind
 from matchweek.tracker.derive.rating import pools_before
 from matchweek.tracker.forecast import models
 from matchweek.tracker.query import lookup
@@ -61,7 +61,10 @@ def _update(home: Home, league: Competition) -> None:
         if day := week_on_time(missing, now):
             del missing[day]
             odds_history.add_week(
-                session, league.id, number, Week(day, Kind.LIVE if home.live else Kind.REPLAY, season_odds.club_odds)
+                session,
+                league.id,
+                number,
+                Week(day, WeekKind.LIVE if home.live else WeekKind.REPLAY, season_odds.club_odds),
             )
     if missing:
         _reconstruct(home, season, missing)
@@ -112,7 +115,7 @@ def _reconstruct(home: Home, season: LeagueSeason, issues: IssueTimes) -> None:
                     network.scorelines, RECONSTRUCTION_RUNS
                 )
             last = season_state.played, season_state.deducted
-            weeks.append(Week(day, Kind.RECONSTRUCTED, season_odds.club_odds))
+            weeks.append(Week(day, WeekKind.RECONSTRUCTED, season_odds.club_odds))
     with home.transaction() as session:
         if row.id is None:
             forecasts.add_model(session, row)

@@ -16,7 +16,7 @@ from aiosmtpd.smtp import AuthResult
 
 from matchweek.report.message import build_email
 from matchweek.store import deliveries
-from matchweek.tracker.runtime.schedule import RETRY, next_pass
+from matchweek.tracker.runtime.schedule import RETRY_INTERVAL, next_pass
 from tests.published import CLUBS, FRIDAY, SCRIPT, WEEK, Page, contents
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(login_data|AUTH while not requiring TLS)")
@@ -180,7 +180,7 @@ def test_a_refusal_shows_in_status_and_is_soon_retried(publisher, smtp, refused,
     publisher.run(status=1)
     assert smtp.readers == [BOB] * (refused == ANN)
     assert ("FAULT", f"not sent to {ANN} (attempt 1): 127.0.0.1:{smtp.port}: {reply}") in email_status(publisher)
-    assert next_pass(publisher.opened()) == publisher.opened().now() + RETRY
+    assert next_pass(publisher.opened()) == publisher.opened().now() + RETRY_INTERVAL
     smtp.replies.clear()
     publisher.run()
     assert sorted(smtp.readers) == [ANN, BOB] and [state for state, _ in email_status(publisher)] == ["ok"]

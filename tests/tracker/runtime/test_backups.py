@@ -120,7 +120,7 @@ def test_rotation_never_deletes_the_only_copy_of_a_forecast(program, tmp_path, m
     only_copy = weekly(program, SECOND).read_bytes()
     lose_database(program, "older")
     home = program.opened()
-    home.seal()  # as an earlier version, which noticed nothing, would have left it
+    home.record_file_state()  # as an earlier version, which noticed nothing, would have left it
     damaged = weekly(program, SECOND - WEEK)
     damaged.write_bytes(only_copy[:5000])
     for weeks in range(1, 7):
