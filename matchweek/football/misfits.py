@@ -158,6 +158,8 @@ def _agreement(trial: ImportTrial) -> int:
 
 def contradictions(league: Competition, trial: ImportTrial) -> Misfit | None:
     """The evidence that a list's dates or columns have been misread, from the stored results."""
+    if trial.listing.source in PROVISIONAL:
+        return None  # these formats cannot be misread, and their own mistakes give way to a better source
     trusted = {
         (match.date, frozenset((match.home, match.away)))
         for listing, claims in trial.stored.items()
@@ -167,12 +169,15 @@ def contradictions(league: Competition, trial: ImportTrial) -> Misfit | None:
     }
 
     def is_firm(old: Match) -> bool:
-        """Whether neither the stored result nor the import is from a source known for wrong ones."""
-        return trial.listing.source not in PROVISIONAL and (old.date, frozenset((old.home, old.away))) in trusted
+        """Whether a stored result is from a source that is not known for wrong ones."""
+        return (old.date, frozenset((old.home, old.away))) in trusted
 
     results = [row for row in trial.rows.matches if row.has_result]
     shared = [(row, old) for row in results if (old := trial.before.same_as(row)) and old.has_result]
     redated = _redated(trial, results)
+    # A poor source may list play-offs as regular matches, which says nothing against a better one's whole season.
+    if trial.listing.source is not Source.OTHER and len(redated) <= (1 - COMPLETE_SHARE) * len(results):
+        redated = [(row, old) for row, old in redated if is_firm(old)]
     # A list that agrees on nearly all else has its dates right, so it may move a match or correct a poor source.
     is_sound = len(shared) >= COMPLETE_SHARE * (len(shared) + len(redated)) and len(shared) >= MANY_ROWS
     if wrong := [(row, old) for row, old in redated if not is_sound or (is_firm(old) and not same_score(row, old))]:

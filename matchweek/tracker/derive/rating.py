@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sqlmodel import Session
 
 from matchweek.football.competitions import Catalogue
@@ -23,6 +24,8 @@ from matchweek.tracker.runtime.progress import with_progress
 log = logging.getLogger(__name__)
 
 ONE_DAY = dt.timedelta(days=1)
+# Rating countries together is faster, but holds all their matches in memory. This many are followed by default.
+COUNTRIES_AT_A_TIME = 5
 WIN_POINTS_NOTE = "rated with these points for a win"
 
 
@@ -67,12 +70,13 @@ def catch_up(home: Home, in_memory: dict[tuple[str, int], SeasonClaims] | None =
     now = home.now()
     with home.read() as session:
         countries = stored_countries(session, home.catalogue)
-        stale = {country: day for country in countries if (day := _stale_from(session, home.catalogue, country, now))}
-    if stale:
+        stale = [(each, day) for each in countries if (day := _stale_from(session, home.catalogue, each, now))]
+    rated = 0
+    for start in range(0, len(stale), COUNTRIES_AT_A_TIME):
         with home.transaction() as session:
-            rated = _rate(session, home.regulations, stale, now)
-        if rated:
-            log.info("Rated %s matches", f"{rated:,}")
+            rated += _rate(session, home.regulations, dict(stale[start : start + COUNTRIES_AT_A_TIME]), now)
+    if rated:
+        log.info("Rated %s matches", f"{rated:,}")
     return problems
 
 
@@ -151,8 +155,8 @@ def _replay(
     )
 
 
-def _batches(results: MatchTable, catalogue: Catalogue) -> list[tuple[MatchTable, bool]]:
-    """The results cut where checkpoints go, each batch with whether it is the last.
+def _batches(results: MatchTable, catalogue: Catalogue) -> list[tuple[NDArray[np.bool_], bool]]:
+    """A mask of the results for each batch between two checkpoints, with whether it is the last batch.
 
     There is a batch for each year from 1 July. The last holds each country's latest day, since more of that day's
     results may come.
@@ -161,8 +165,8 @@ def _batches(results: MatchTable, catalogue: Catalogue) -> list[tuple[MatchTable
     for rows in rows_by_country(results, catalogue).values():
         is_latest[rows] = results.day[rows] == results.day[rows].max()
     years = football_years(results.day)
-    earlier = [(take(results, (years == year) & ~is_latest), False) for year in np.unique(years[~is_latest])]
-    return [*earlier, (take(results, is_latest), True)]
+    earlier = [((years == year) & ~is_latest, False) for year in np.unique(years[~is_latest])]
+    return [*earlier, (is_latest, True)]
 
 
 def _rate(session: Session, regulations: Regulations, stale_from: Mapping[str, dt.date], now: dt.datetime) -> int:
@@ -172,7 +176,8 @@ def _rate(session: Session, regulations: Regulations, stale_from: Mapping[str, d
         ratings.forget_from(session, country, day)
     checkpoints: defaultdict[str, list[Checkpoint]] = defaultdict(list)
     unsaved: defaultdict[str, list[NewRatings]] = defaultdict(list)
-    for batch, is_last in with_progress(_batches(results, regulations.catalogue), "Rating"):
+    for in_batch, is_last in with_progress(_batches(results, regulations.catalogue), "Rating"):
+        batch = take(results, in_batch)
         countries = rows_by_country(batch, regulations.catalogue)
         for country, rows in countries.items():
             july = dt.date(football_years(batch.day[rows])[0], 7, 1)

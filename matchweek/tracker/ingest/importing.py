@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -55,12 +55,8 @@ def import_paths(
         with target.transaction() as session:
             judge = Judge(session, target.regulations)
             for path in with_progress(found, "Importing"):
-                for document in files.documents(path, options, named=path in paths):
-                    if isinstance(document, Unread):
-                        unread = imported.skipped if document.incidental else imported.refused
-                        unread.append(Problem(document.name, document.cause))
-                    else:
-                        _take(session, target, judge, document, imported, force=force)
+                documents = files.documents(path, options, named=path in paths)
+                _take_all(session, target, judge, documents, imported, force=force)
             if dry_run:
                 session.rollback()
                 return imported
@@ -80,6 +76,24 @@ def _target(home: Home, *, dry_run: bool) -> Iterator[Home]:
         stand_in = Home(folder, home.set_clock)
         stand_in.settings = home.settings
         yield stand_in
+
+
+def _take_all(
+    session: Session,
+    home: Home,
+    judge: Judge,
+    documents: Iterable[Document | Unread],
+    imported: Imported,
+    *,
+    force: bool,
+) -> None:
+    """Take each document of one file. Returning frees the last one, which can be large, before the rating begins."""
+    for document in documents:
+        if isinstance(document, Unread):
+            unread = imported.skipped if document.incidental else imported.refused
+            unread.append(Problem(document.name, document.cause))
+        else:
+            _take(session, home, judge, document, imported, force=force)
 
 
 def _take(session: Session, home: Home, judge: Judge, document: Document, imported: Imported, *, force: bool) -> None:

@@ -185,6 +185,17 @@ def test_play_offs_that_say_so_contradict_nothing(matchweek):
     assert [row["stage"] for row in matchweek.rows("matches")[-2:]] == ["regular", "playoff"]
 
 
+@pytest.mark.parametrize("better_first", [True, False])
+def test_play_offs_that_a_poor_source_lists_as_regular_matches_refuse_neither_file(matchweek, better_first):
+    group = [game for game in SEASON if {game.home, game.away} <= set(CLUBS[:4])]
+    play_offs = [Game(SEASON[-1].date + dt.timedelta(2 * n + 4), *game[1:3], 7, 7) for n, game in enumerate(group)]
+    files = [(results_csv(SEASON), "E0.csv"), (openfootball_json(play_offs, 2023), "en.1.json")]
+    for text, name in files if better_first else reversed(files):
+        matchweek.load(text, name=name)
+    stored = {(row["date"], row["home"], row["home_goals"]) for row in matchweek.rows("matches", "--season", "2023")}
+    assert stored == {(str(game.date), game.home, game.home_goals) for game in SEASON}
+
+
 def test_a_dry_run_says_what_would_change_and_stores_nothing(two_countries, tmp_path):
     program, before = two_countries
     games = [GAME._replace(home_goals=9), *SEASON[-20:-10], *(Game(*game[:3], "", "") for game in SEASON[-10:])]
