@@ -54,7 +54,7 @@ def importing(mirror, _, scratch):
     reading, cost = read_csv_seconds(files), measure(*MATCHWEEK, "--home", scratch, "import", *files)
     print(
         f"import and rate {rated(scratch):,} matches: {cost.seconds:.1f} s and {cost.megabytes:.0f} MB; "
-        f"{cost.cpu_seconds:.1f} s of CPU, {cost.cpu_seconds / reading:.0f} times read_csv's {reading:.2f} s"
+        f"{cost.cpu_seconds:.1f} s of CPU, {cost.cpu_seconds / reading:.1f} times read_csv's {reading:.2f} s"
     )
 
 
