@@ -93,7 +93,7 @@ Places = Annotated[int, Field(ge=0, le=40)]
 class Section(BaseModel):
     """A table of the settings file. Unknown keys are errors."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True, defer_build=True)
 
 
 class SourceSettings(Section):

@@ -1,10 +1,8 @@
-"""The home's bookkeeping: passes, download attempts, data that was set aside, and named notes."""
+"""The home's bookkeeping: passes, download attempts and data that was set aside."""
 
 import datetime as dt
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import Any
 
 from sqlalchemy import JSON
 from sqlmodel import Field, Session, SQLModel, col, select
@@ -67,33 +65,12 @@ class PassRow(SQLModel, table=True):
 
 
 class NoteRow(SQLModel, table=True):
-    """A single named fact about the home, such as whether it has had a live pass."""
+    """The table behind `notes.py`: a named fact about the home, such as whether it has had a live pass."""
 
     __tablename__ = "note"
 
     name: str = Field(primary_key=True)
     value: str
-
-
-def note(session: Session, name: str) -> str | None:
-    row = session.get(NoteRow, name)
-    return row.value if row else None
-
-
-def set_note(session: Session, name: str, value: str | None) -> None:
-    """Store a note, or delete it if the value is None."""
-    execute(session, "DELETE FROM note WHERE name = ?", name)
-    if value is not None:
-        insert(session, "note", ("name", "value"), [(name, value)])
-
-
-def json_note(session: Session, name: str) -> dict[str, Any]:
-    """The fields of a note that holds a JSON object. Empty if there is no such note."""
-    return dict(json.loads(note(session, name) or "{}"))
-
-
-def set_json_note(session: Session, name: str, fields: Mapping[str, object]) -> None:
-    set_note(session, name, json.dumps(fields))
 
 
 def start_pass(session: Session, now: dt.datetime) -> PassRow:

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 
 from matchweek.football.tables import Band
 from matchweek.predictor.season_odds import ClubOdds, SeasonOdds, Stake
-from matchweek.store import clubs, journal
+from matchweek.store import clubs, notes
 from matchweek.store.rows import execute, query
 from matchweek.store.tables import SeasonOddsRow
 
@@ -84,17 +84,17 @@ def forget_reconstructed(session: Session, league: str, season: int) -> None:
 
 
 def reconstruction_basis(session: Session, league: str) -> ReconstructionBasis | None:
-    fields = journal.json_note(session, BASIS_NOTE.format(league=league))
+    fields = notes.json_note(session, BASIS_NOTE.format(league=league))
     return ReconstructionBasis(**fields) if fields else None
 
 
 def set_reconstruction_basis(session: Session, league: str, basis: ReconstructionBasis) -> None:
-    journal.set_json_note(session, BASIS_NOTE.format(league=league), basis._asdict())
+    notes.set_json_note(session, BASIS_NOTE.format(league=league), basis._asdict())
 
 
 def latest(session: Session, league: str, inputs: str) -> SeasonOdds | None:
     """The league's cached season odds, if they were worked out from the inputs with this hash."""
-    stored = journal.json_note(session, LATEST_NOTE.format(league=league))
+    stored = notes.json_note(session, LATEST_NOTE.format(league=league))
     if stored.get("inputs") != inputs:
         return None
     stakes = [Stake(**each | {"band": Band(each["band"])}) for each in stored["stakes"]]
@@ -108,4 +108,4 @@ def keep_latest(session: Session, league: str, inputs: str, season_odds: SeasonO
         "club_odds": [each._asdict() for each in season_odds.club_odds],
         "stakes": [each._asdict() for each in season_odds.stakes],
     }
-    journal.set_json_note(session, LATEST_NOTE.format(league=league), fields)
+    notes.set_json_note(session, LATEST_NOTE.format(league=league), fields)

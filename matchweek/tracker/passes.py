@@ -12,7 +12,7 @@ from matchweek.errors import MatchweekError
 from matchweek.football.freshness import Freshness
 from matchweek.football.records import Source
 from matchweek.sources.http import ping
-from matchweek.store import clubs, journal
+from matchweek.store import clubs, journal, notes
 from matchweek.store.database import LIVE, StorageError
 from matchweek.tracker.derive import rating
 from matchweek.tracker.evaluate import backtest
@@ -88,7 +88,7 @@ class _Steps:
             return
         if self._home.live:
             with self._home.transaction() as session:
-                journal.set_note(session, LIVE, "yes")
+                notes.set_note(session, LIVE, "yes")
         if _has_data(self._home) and self._attempt(("rating", rating.catch_up), ("judging the data", self._judge)):
             # A clock that has jumped makes all data look stale, and so does an outage. With no source's answer to
             # tell which it is, nothing may be kept or sent under today's date.

@@ -16,7 +16,7 @@ from matchweek.football.records import Match, Problem, SeasonClaims
 from matchweek.football.rules import Regulations
 from matchweek.ratings.arrays import MatchTable, football_years, stack, take
 from matchweek.ratings.pool import ClubRatings, Pool, club_ratings, rows_by_country
-from matchweek.store import clubs, journal, matches, ratings
+from matchweek.store import clubs, matches, notes, ratings
 from matchweek.store.ratings import Checkpoint, NewRatings
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import with_progress
@@ -53,9 +53,9 @@ def prepare(home: Home) -> None:
     ]
     win_points = json.dumps(own) if own else None
     with home.transaction() as session:
-        if not ratings.is_current(session) or journal.note(session, WIN_POINTS_NOTE) != win_points:
+        if not ratings.is_current(session) or notes.note(session, WIN_POINTS_NOTE) != win_points:
             ratings.reset(session)
-            journal.set_note(session, WIN_POINTS_NOTE, win_points)
+            notes.set_note(session, WIN_POINTS_NOTE, win_points)
 
 
 def catch_up(home: Home, in_memory: dict[tuple[str, int], SeasonClaims] | None = None) -> list[Problem]:

@@ -13,7 +13,7 @@ from matchweek.football.names import name_key
 from matchweek.football.records import Problem, SeasonClaims, Source
 from matchweek.football.register import Register, Role, Roster, register_before
 from matchweek.football.resolving import resolve_season
-from matchweek.store import claims, clubs, journal, matches, ratings
+from matchweek.store import claims, clubs, journal, matches, notes, ratings
 from matchweek.store.journal import ProblemKind
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import with_progress
@@ -29,9 +29,9 @@ def reconcile(home: Home, in_memory: ClaimsBySeason | None = None) -> list[Probl
     """
     version = _version(home)
     with home.transaction() as session:
-        if journal.note(session, "reconciled") != version:
+        if notes.note(session, "reconciled") != version:
             clubs.mark_dirty(session, home.catalogue)
-            journal.set_note(session, "reconciled", version)
+            notes.set_note(session, "reconciled", version)
         dirty = clubs.seasons(session, dirty_only=True)
     problems = []
     for country in with_progress(sorted({home.catalogue[league].country for league, _ in dirty}), "Linking clubs"):

@@ -19,7 +19,7 @@ from matchweek.predictor.baselines import AVERAGE_ODDS, rivals
 from matchweek.predictor.features import Examples, usable_levels
 from matchweek.predictor.forecast import Level
 from matchweek.report.rows import Rows
-from matchweek.store import clubs, journal, matches, ratings
+from matchweek.store import clubs, matches, notes, ratings
 from matchweek.store.database import StorageError
 from matchweek.tracker.evaluate.scorecard import Scorecard
 from matchweek.tracker.forecast import models
@@ -127,7 +127,7 @@ def publish_if_due(home: Home) -> None:
     with home.read() as session:
         leagues, model = lookup.followed_leagues(session, home), models.serving(session, now)
         inputs = ([league.id for league in leagues], model and (model.fingerprint, model.created_at, model.matches))
-        if journal.note(session, PUBLISHED_NOTE) == _digest(inputs, file):
+        if notes.note(session, PUBLISHED_NOTE) == _digest(inputs, file):
             return
         seasons = [
             season
@@ -147,7 +147,7 @@ def publish_if_due(home: Home) -> None:
         else:
             file.unlink(missing_ok=True)
         with home.transaction() as session:
-            journal.set_note(session, PUBLISHED_NOTE, _digest(inputs, file))
+            notes.set_note(session, PUBLISHED_NOTE, _digest(inputs, file))
 
 
 def _digest(inputs: object, file: Path) -> str:

@@ -13,7 +13,7 @@ from matchweek.errors import MatchweekError
 from matchweek.football.competitions import Catalogue, Competition
 from matchweek.predictor.features import Examples, fingerprint
 from matchweek.predictor.forecast import FEWEST_MATCHES
-from matchweek.store import forecasts, journal, ratings
+from matchweek.store import forecasts, notes, ratings
 from matchweek.store.tables import ModelRow
 from matchweek.tracker.forecast import squad_models
 from matchweek.tracker.runtime.home import Home
@@ -99,19 +99,19 @@ def retrain(home: Home) -> ModelRow:
     except MatchweekError as error:
         note = {"code": fingerprint(), "day": str(now.date()), "matches": len(examples.matches), "cause": str(error)}
         with home.transaction() as session:
-            journal.set_json_note(session, REJECTION, note)
+            notes.set_json_note(session, REJECTION, note)
         raise
     with home.read() as session:
         row = _with_squads(session, home.catalogue, row, examples)
     with home.transaction() as session:
         forecasts.add_model(session, row)
-        journal.set_note(session, REJECTION, None)
+        notes.set_note(session, REJECTION, None)
     return row
 
 
 def rejection(session: Session) -> Rejection | None:
     """The last training run, if it failed and was made by today's code."""
-    note = journal.json_note(session, REJECTION)
+    note = notes.json_note(session, REJECTION)
     if note.get("code") != fingerprint():
         return None
     return Rejection(dt.date.fromisoformat(note["day"]), note["matches"], note["cause"])

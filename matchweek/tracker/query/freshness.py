@@ -14,7 +14,7 @@ from matchweek.football.fixtures import Firmness, firmness
 from matchweek.football.freshness import Condition, Contact, Freshness, LeagueData, judge
 from matchweek.football.records import PROVISIONAL, Match
 from matchweek.report.wording import counted, full_date
-from matchweek.store import claims, clubs, journal, overview
+from matchweek.store import claims, clubs, journal, notes, overview
 from matchweek.store.journal import DownloadRow, ProblemKind
 from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home
@@ -42,7 +42,7 @@ def _league_data(session: Session, home: Home, league: Competition, season: int)
     listed = lookup.season_matches(session, league, season, now)
     rows = _downloads(session, home, league)
     firm = _firmness(session, league, season, listed, rows)
-    suspended = journal.note(session, _suspension_note(league))
+    suspended = notes.note(session, _suspension_note(league))
     current = league.season_of(league.day(now))
     return LeagueData(
         league,
@@ -61,7 +61,7 @@ def note_suspensions(session: Session, states: Iterable[Freshness], now: dt.date
     """Record today's date for each suspended league, so that its lost rounds are not overdue when play resumes."""
     for state in states:
         if state.condition is Condition.SUSPENDED:
-            journal.set_note(session, _suspension_note(state.league), state.league.day(now).isoformat())
+            notes.set_note(session, _suspension_note(state.league), state.league.day(now).isoformat())
 
 
 def unconfirmed(session: Session, home: Home, league: Competition, seasons: Iterable[int]) -> set[int]:

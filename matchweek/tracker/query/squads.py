@@ -29,7 +29,7 @@ from matchweek.football.players import (
 from matchweek.football.records import Match
 from matchweek.football.register import Role
 from matchweek.football.squad_names import Directory, Link
-from matchweek.store import clubs, journal, players
+from matchweek.store import clubs, notes, players
 from matchweek.store.players import StoredSquad
 
 REVISION = "player data"
@@ -46,11 +46,11 @@ class LinkedSquads(NamedTuple):
 
 def revision(session: Session) -> str | None:
     """A token that changes whenever the player data does; None if there has never been any."""
-    return journal.note(session, REVISION)
+    return notes.note(session, REVISION)
 
 
 def mark_changed(session: Session) -> None:
-    journal.set_note(session, REVISION, uuid.uuid4().hex)
+    notes.set_note(session, REVISION, uuid.uuid4().hex)
 
 
 def _directory(session: Session, catalogue: Catalogue) -> Directory:

@@ -20,7 +20,7 @@ from matchweek.football.freshness import Freshness
 from matchweek.football.rules import Regulations
 from matchweek.football.shipped import shipped_catalogue
 from matchweek.settings import Settings, load_settings
-from matchweek.store import backups, journal
+from matchweek.store import backups, notes
 from matchweek.store.database import LIVE, Database, StorageError, revisions
 
 log = logging.getLogger(__name__)
@@ -159,7 +159,7 @@ class Home:
             self._prepare()
             if not self.live:
                 with self.database.read() as session:
-                    if journal.note(session, LIVE):
+                    if notes.note(session, LIVE):
                         raise UsageError(
                             f"--now would rewrite the history of {self.path}, which has had a live pass. "
                             "Replay in a home of its own"

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from matchweek.store import deliveries, issues, journal
+from matchweek.store import deliveries, issues, notes
 from matchweek.tracker.forecast import forecasts
 from matchweek.tracker.runtime import backups, clock
 from matchweek.tracker.runtime.home import LIVE, Home
@@ -37,7 +37,7 @@ def publish(program):
     with home.write_lock():
         forecasts.publish(home)
         with home.transaction() as session:
-            journal.set_note(session, LIVE, "yes")
+            notes.set_note(session, LIVE, "yes")
             issues.add(session, issues.IssueEntry(home.today(), home.now(), "Headline", "Summary"), "page", b"email")
             deliveries.add_attempt(session, home.today(), READER, home.now(), None)
         backups.back_up_if_due(home)
