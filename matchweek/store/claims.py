@@ -1,6 +1,5 @@
 """Claims: what the sources and the user say about matches. Clubs and matches are derived from them."""
 
-import datetime as dt
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,7 +8,7 @@ from typing import Any, cast
 
 from sqlmodel import Session, col, select
 
-from matchweek.football.records import PROVISIONAL, Claim, Listing, Source
+from matchweek.football.records import Claim, Listing, Source
 from matchweek.football.register import Decision
 from matchweek.football.removals import CopyNames, ListedClubs
 from matchweek.store.rows import (
@@ -78,14 +77,6 @@ def of_season(session: Session, league: str, season: int) -> dict[Listing, list[
 def of_listing(session: Session, listing: Listing) -> list[Claim]:
     """The claims that a source's downloads have left in a listing, or the user's corrections."""
     return _select(session, f"{_LISTING} AND NOT imported", *_key(listing))[0].get(listing, [])
-
-
-def latest_trusted_result(session: Session, league: str, season: int) -> dt.date | None:
-    untrusted = (*PROVISIONAL, Source.USER, Source.OTHER)
-    sql = f"""SELECT max(date) FROM claim
-              WHERE league = ? AND season = ? AND status = 'played' AND source NOT IN ({marks(untrusted)})"""
-    day = query(session, sql, league, season, *untrusted)[0][0]
-    return dt.date.fromisoformat(day) if day else None
 
 
 def in_order(claims: Iterable[Claim]) -> list[Claim]:

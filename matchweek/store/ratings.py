@@ -17,7 +17,7 @@ from matchweek.football.records import Match, Prices, Status
 from matchweek.predictor.features import Examples
 from matchweek.ratings.arrays import SHOTS, Floats, Ints, MatchTable, as_dates, stack
 from matchweek.ratings.pool import COLUMNS, ClubRatings, fingerprint
-from matchweek.store import views
+from matchweek.store import notes, views
 from matchweek.store.matches import SELECTED
 from matchweek.store.rows import (
     execute,
@@ -87,9 +87,8 @@ def _version() -> str:
 def is_current(session: Session) -> bool:
     """Whether the tables and views exist, and were made by today's rating code."""
     sql = f"SELECT count(*) FROM sqlite_master WHERE name IN ({marks(views.VIEW_NAMES)})"
-    return query(session, sql, *views.VIEW_NAMES)[0][0] == len(views.VIEW_NAMES) and bool(
-        query(session, "SELECT 1 FROM note WHERE name = 'ratings' AND value = ?", _version())
-    )
+    has_views = query(session, sql, *views.VIEW_NAMES)[0][0] == len(views.VIEW_NAMES)
+    return bool(has_views) and notes.note(session, "ratings") == _version()
 
 
 def reset(session: Session) -> None:
@@ -101,7 +100,7 @@ def reset(session: Session) -> None:
         execute(session, f"CREATE TABLE {table} {columns}")
     for statement in (*(f"CREATE INDEX {index}" for index in _INDEXES), *views.definitions(COLUMNS)):
         execute(session, statement)
-    execute(session, "REPLACE INTO note (name, value) VALUES ('ratings', ?)", _version())
+    notes.set_note(session, "ratings", _version())
 
 
 def progress(session: Session, country: str) -> Progress:
