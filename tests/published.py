@@ -63,7 +63,7 @@ class Publisher(Program):
     def loaded_files(self):
         """The paths of the files that the site's script can load, to which no page links."""
         named = (name for club in self.lookup("clubs") for name in (club["file"], f"club-{club['slug']}"))
-        return {f"lookup/{name}.js" for name in ("clubs", "competitions", "summaries", *named)}
+        return {f"lookup/{name}.js" for name in ("checked", "clubs", "competitions", "summaries", *named)}
 
     def files(self):
         return contents(self.site)

@@ -2,11 +2,15 @@
 
 import html
 import re
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 import jinja2
+from jinja2.bccache import Bucket
 
+from matchweek.dependencies import SITE
 from matchweek.football.season.tables import Band
 from matchweek.language import current_language, language_tag
 from matchweek.report.contents import bracket, changes, coefficients, outline, races, stakes, stories
@@ -66,6 +70,27 @@ def environment() -> jinja2.Environment:
         "UNCONFIRMED": wording.UNCONFIRMED,
     }
     return env
+
+
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Templates as Python's bytecode, which a change to any of the report's code outdates."""
+
+    def get_source_checksum(self, source: str) -> str:
+        return super().get_source_checksum(f"{SITE.fingerprint()} {jinja2.__version__} {source}")
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(Exception):  # whatever is wrong with the file, the template is then compiled
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
+def keep_compiled_templates(cache_folder: Path) -> None:
+    """Keep the templates compiled from one process to the next, which saves each about a second."""
+    environment().bytecode_cache = _CompiledTemplates(str(cache_folder / "templates"), "%s")
 
 
 def asset(name: str) -> str:

@@ -78,6 +78,12 @@ def stamp(session: Session) -> list[tuple[object, ...]]:
     return [tuple(row) for row in query(session, sql)]
 
 
+def taken_stamp(session: Session) -> list[tuple[object, ...]]:
+    """A value that changes with each deduction that is taken."""
+    sql = "SELECT league, max(taken_on), sum(total) FROM taken_deduction GROUP BY league"
+    return [tuple(row) for row in query(session, sql)]
+
+
 def last_results(session: Session, league: str, season: int) -> dict[Source, dt.date]:
     """The day of each source's latest result in a season."""
     sql = f"SELECT source, max(date) FROM claim WHERE {_SEASON} AND home_goals NOT NULL GROUP BY source"

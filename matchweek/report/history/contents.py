@@ -1,11 +1,11 @@
 """What the pages about the past show.
 
-The contents of a page that is kept between renderings are plain values, so that their `repr` tells when it has changed.
+The contents of a page that is deferred are plain values, so that their `repr` tells when it has changed.
 """
 
 import datetime as dt
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from matchweek.football.competitions import Competition
 
@@ -17,14 +17,6 @@ SEASONS_PAGE = "history/seasons.html"
 def club_page(slug: str) -> str:
     """Return the path of a club's history. A slug begins with a country, so it is no other page's name."""
     return f"history/{slug}.html"
-
-
-class KeptTexts(Protocol):
-    """Texts that are kept from one rendering to the next, each under all that it was made from."""
-
-    def get(self, inputs: str, work_out: Callable[[], str]) -> str: ...
-
-    def save(self) -> None: ...
 
 
 class PastClub(NamedTuple):
@@ -179,5 +171,3 @@ class History(NamedTuple):
     seasons: Sequence[PastSeason]  # oldest first
     clubs: Mapping[int, ClubPast]  # by id
     today: dt.date
-    kept: KeptTexts
-    code: str  # a fingerprint of what renders them

@@ -8,28 +8,28 @@ from functools import partial
 
 from matchweek.report.history import charts
 from matchweek.report.history.contents import NUMBER_ONE_PAGE, SEASONS_PAGE, ClubPast, History, PastSeason, season_page
+from matchweek.report.site.deferred import SiteFile, deferred
 
 Renderer = Callable[..., str]  # takes a template's name, the page's path and the template's own values
 
 
-def history_files(page: Renderer, history: History) -> dict[str, str]:
+def history_files(page: Renderer, history: History) -> dict[str, SiteFile]:
     """Return every page about the past, by path."""
-    files = {}
+    files: dict[str, SiteFile] = {}
     for records in (history.europe, *history.competitions):
         files[records.page] = page("history/records.html", records.page, records=records)
     files[NUMBER_ONE_PAGE] = page("history/number_one.html", NUMBER_ONE_PAGE, timeline=charts.timeline(history.reigns))
     files[SEASONS_PAGE] = page("history/seasons.html", SEASONS_PAGE, chart=charts.countries_chart(history.seasons))
 
     undated = partial(page, undated=True, season_page=season_page)
-    # An empty page has all that the kept ones share: the navigation, the credits, the language and the style sheet.
-    frame = history.code + undated("history/frame.html", SEASONS_PAGE)
+    # An empty page has all that the undated ones share, such as the navigation, the credits and the style sheet.
+    frame = undated("history/frame.html", SEASONS_PAGE).encode()
     labels = [None, *((ended.season, ended.label) for ended in history.seasons), None]
     for ended, before, after in zip(history.seasons, labels, labels[2:], strict=False):
-        inputs = repr((ended._asdict() | {"ranking": None}, before, after))
-        files[ended.page] = history.kept.get(frame + inputs, partial(_season_page, undated, ended, before, after))
+        inputs = ended._asdict() | {"ranking": None}, before, after
+        files[ended.page] = deferred(partial(_season_page, undated, ended, before, after), frame, inputs)
     for past in history.clubs.values():
-        files[past.page] = history.kept.get(frame + repr(past), partial(_club_page, undated, past))
-    history.kept.save()
+        files[past.page] = deferred(partial(_club_page, undated, past), frame, past)
     return files
 
 

@@ -21,6 +21,7 @@ from matchweek.report.contents.stories import Stories
 from matchweek.report.pictures.byline import without_scheme
 from matchweek.report.pictures.colours import INK, LIGHT_PANEL, QUIET, WHITE
 from matchweek.report.pictures.wrapping import wrapped
+from matchweek.report.site.deferred import Deferred, SiteFile, deferred
 from matchweek.report.text.wording import BAND_WORDS, full_date, listed, percent, percentage, shares
 
 WIDTH, HEIGHT, MARGIN = 1200, 630, 60  # the size that the networks ask for
@@ -110,14 +111,18 @@ class LinkCard:
         return file.getvalue()
 
 
-def _text_card(contents: ReportContents, label: str, headline: str, text: str) -> bytes:
-    card = LinkCard(contents)
-    card.heading(label, headline, 2)
-    card.paragraph(text, 420, (36, 30), 4, QUIET, bold=False)
-    return card.png()
+def _text_card(contents: ReportContents, label: str, headline: str, text: str) -> Deferred:
+    @cache  # every older issue has a copy of the general card
+    def draw() -> bytes:
+        card = LinkCard(contents)
+        card.heading(label, headline, 2)
+        card.paragraph(text, 420, (36, 30), 4, QUIET, bold=False)
+        return card.png()
+
+    return deferred(draw, contents.branding, contents.invented, label, headline, text)
 
 
-def _front_card(contents: ReportContents, stories: Stories) -> bytes:
+def _front_card(contents: ReportContents, stories: Stories) -> SiteFile:
     """A card with the headline, and the chances of the match of the week if there is one."""
     lead = stories.lead
     if not (lead and lead.chances):
@@ -171,17 +176,17 @@ def page_cards(contents: ReportContents) -> dict[str, str]:
     return defaultdict(lambda: GENERAL, {"index.html": FRONT} | of_sections)
 
 
-def card_files(contents: ReportContents, stories: Stories) -> dict[str, bytes]:
+def card_files(contents: ReportContents, stories: Stories) -> dict[str, SiteFile]:
     """The pages' cards as PNGs, by path."""
     leagues = listed([section.league.name for section in contents.sections])
-    files = {
+    files: dict[str, SiteFile] = {
         GENERAL: _text_card(contents, without_scheme(contents.url or ""), _(TAGLINE), leagues),
         FRONT: _front_card(contents, stories),
     }
     return files | {path: _section_card(contents, section) for path, section in _sections_with_cards(contents).items()}
 
 
-def latest_issues_cards(contents: ReportContents, issues: Sequence[Issue]) -> dict[str, bytes]:
+def latest_issues_cards(contents: ReportContents, issues: Sequence[Issue]) -> dict[str, Deferred]:
     """The cards of the issues that have their own, by path. `issues` is in order, latest first."""
     files = {}
     for issue in issues[:MOST_ISSUES]:

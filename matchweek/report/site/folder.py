@@ -4,7 +4,6 @@ The folder may be a mount, a link or a web root that also holds the owner's file
 the files that it wrote, with their hashes, and never replaces or removes any other file.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -16,6 +15,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from matchweek.errors import MatchweekError
+from matchweek.report.site.deferred import Deferred, SiteFile, content_of
+from matchweek.report.site.known_files import KnownFiles, hash_of
 
 CONTENTS = ".matchweek-files"  # the list of files, as JSON: [digest, {path: hashes}]
 DRAFTS = ".matchweek-drafts"
@@ -28,7 +29,7 @@ Hashes = dict[str, list[str]]
 
 
 class WritePlan(NamedTuple):
-    changed: dict[Path, bytes]  # the new content of each file that has to be written
+    changed: dict[str, bytes]  # the new content of each file that has to be written
     hashes: Hashes  # of all Matchweek's files afterwards
     in_the_way: list[str]  # the paths that the owner's files have taken
 
@@ -45,14 +46,42 @@ def is_whole(site: Path) -> bool:
     return bool(hashes) and all(len(hashes[name]) == 1 and (site / name).exists() for name in hashes)
 
 
-def write(site: Path, files: Mapping[str, str | bytes], digest: str | None) -> None:
+def write(site: Path, files: Mapping[str, SiteFile], digest: str | None, cache: Path | None = None) -> None:
     """Write the site's files, remove those that it no longer has, and store `digest` for `is_current`.
 
-    Nothing is replaced until every new file is on disk, and a page changes only once all that it links to is in place.
     If one of the owner's files has a page's name, the other files are written and MatchweekError is raised.
+    `cache` is as for `KnownFiles`. Without it every file is made, and read to see whether it has changed.
     """
-    ours, drafts = _own_files(site, files), site / DRAFTS
-    plan = _plan(site, files, ours)
+    known = KnownFiles(site, cache)
+    ours = _own_files(site, files, known)
+    plan = _plan(site, files, ours, known)
+    _carry_out(site, plan, ours, digest)
+    for name in ours.keys() - files.keys():
+        known.remove(name)
+    for name, (content_hash,) in plan.hashes.items():
+        file = files[name]
+        known.add(name, content_hash, file.inputs if isinstance(file, Deferred) else None)
+    known.save()
+    _refuse_files_in_the_way(site, plan)
+
+
+def update(site: Path, files: Mapping[str, SiteFile]) -> None:
+    """Write some of the files of a site that is current. The others and its digest stay as they are."""
+    digest, listed = _read_list(site / CONTENTS)
+    known = KnownFiles(site)
+    ours = {name: hashes for name, hashes in listed.items() if name not in files or known.hash_on_disk(name) in hashes}
+    plan = _plan(site, files, ours, known)
+    if plan.changed or plan.in_the_way:
+        _carry_out(site, plan._replace(hashes=ours | plan.hashes), ours, digest)
+    _refuse_files_in_the_way(site, plan)
+
+
+def _carry_out(site: Path, plan: WritePlan, ours: Hashes, digest: str | None) -> None:
+    """Write a plan's files and its list, and remove those of `ours` that it lacks.
+
+    Nothing is replaced until every new file is on disk, and a page changes only once all that it links to is in place.
+    """
+    drafts = site / DRAFTS
     shutil.rmtree(drafts, ignore_errors=True)
     drafts.mkdir(parents=True)
     try:
@@ -64,16 +93,19 @@ def write(site: Path, files: Mapping[str, str | bytes], digest: str | None) -> N
 
         interim_list.replace(site / CONTENTS)
         # New files go first, since nothing links to them yet. The front page goes last, since readers start there.
-        for target in sorted(ready, key=lambda path: (path == site / "index.html", path.exists())):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            ready[target].replace(target)
-        for name in ours.keys() - files.keys():
+        for name in sorted(ready, key=lambda name: (name == "index.html", (site / name).exists())):
+            (site / name).parent.mkdir(parents=True, exist_ok=True)
+            ready[name].replace(site / name)
+        for name in ours.keys() - plan.hashes.keys():
             (site / name).unlink()
             with suppress(OSError):  # unless something is left in them
                 os.removedirs((site / name).parent)
         final_list.replace(site / CONTENTS)
     finally:
         shutil.rmtree(drafts, ignore_errors=True)
+
+
+def _refuse_files_in_the_way(site: Path, plan: WritePlan) -> None:
     if plan.in_the_way:
         names = ", ".join(plan.in_the_way[:NAMES_SHOWN])
         if len(plan.in_the_way) > NAMES_SHOWN:
@@ -84,22 +116,24 @@ def write(site: Path, files: Mapping[str, str | bytes], digest: str | None) -> N
         )
 
 
-def _plan(site: Path, files: Mapping[str, str | bytes], ours: Hashes) -> WritePlan:
+def _plan(site: Path, files: Mapping[str, SiteFile], ours: Hashes, known: KnownFiles) -> WritePlan:
     plan = WritePlan({}, {}, [])
-    for name, given in files.items():
-        target = site / name
-        content = given.encode() if isinstance(given, str) else given
-        wanted = _hash(content)
-        if ours.get(name) != [wanted] and _hash_of(target) != wanted:
-            if name not in ours and _is_taken(target):
+    for name, file in files.items():
+        if isinstance(file, Deferred) and ours.get(name) == [known.hash_from(name, file.inputs)]:
+            plan.hashes[name] = ours[name]
+            continue
+        content = content_of(file)
+        wanted = hash_of(content)
+        if ours.get(name) != [wanted] and known.hash_on_disk(name) != wanted:
+            if name not in ours and _is_taken(site / name):
                 plan.in_the_way.append(name)
                 continue
-            plan.changed[target] = content
+            plan.changed[name] = content
         plan.hashes[name] = [wanted]
     return plan
 
 
-def _write_drafts(drafts: Path, contents: Mapping[Path, bytes]) -> dict[Path, Path]:
+def _write_drafts(drafts: Path, contents: Mapping[str, bytes]) -> dict[str, Path]:
     """Save each file's content in the folder of drafts. Returns the draft's path by the file's."""
     paths = [drafts / str(number) for number in range(len(contents))]
     with ThreadPoolExecutor(WRITERS) as pool:
@@ -107,16 +141,16 @@ def _write_drafts(drafts: Path, contents: Mapping[Path, bytes]) -> dict[Path, Pa
     return dict(zip(contents, saved, strict=True))
 
 
-def _own_files(site: Path, wanted: Iterable[str]) -> Hashes:
+def _own_files(site: Path, wanted: Iterable[str], known: KnownFiles) -> Hashes:
     """The files that Matchweek wrote and nobody has changed since, which it may therefore replace or remove."""
     _digest, listed = _read_list(site / CONTENTS)
     if listed:
-        found = {name: _hash_of(site / name) for name in listed}
+        found = {name: known.hash_on_disk(name) for name in listed}
         return {name: [found[name]] for name, hashes in listed.items() if found[name] in hashes}
     # A site that was copied without its hidden files is recognised by its front page's style sheet.
     index = site / "index.html"
     if index.is_file() and OWN_STYLE_SHEET.search(index.read_bytes()):
-        found = {name: _hash_of(site / name) for name in wanted}
+        found = {name: known.hash_on_disk(name) for name in wanted}
         return {name: [found[name]] for name in found if found[name]}
     return {}
 
@@ -125,19 +159,10 @@ def _read_list(path: Path) -> tuple[str | None, Hashes]:
     """The digest and the hashes in a CONTENTS file; None and no files if it cannot be read."""
     try:
         digest, files = json.loads(path.read_bytes())
-        inside = [name for name in files if not Path(name).is_absolute() and ".." not in Path(name).parts]
+        inside = [name for name in files if not name.startswith("/") and ".." not in name.split("/")]
         return digest, {name: list(files[name]) for name in inside}
     except (OSError, ValueError, TypeError):
         return None, {}
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def _hash_of(path: Path) -> str:
-    """The hash of a plain file, or "" for a link, a folder or nothing."""
-    return _hash(path.read_bytes()) if path.is_file() and not path.is_symlink() else ""
 
 
 def _is_taken(path: Path) -> bool:

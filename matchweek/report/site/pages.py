@@ -20,6 +20,7 @@ from matchweek.report.site import feed
 from matchweek.report.site.calendar import Calendars
 from matchweek.report.site.club_page import ClubPage
 from matchweek.report.site.competition_page import CompetitionPage
+from matchweek.report.site.deferred import SiteFile
 from matchweek.report.site.directory import comparison_files, finder_file
 from matchweek.report.site.downloads import Downloads
 from matchweek.report.site.followed import summaries_file
@@ -98,9 +99,7 @@ def issue_page(contents: ReportContents, issue: Issue) -> str:
     return _front_page(partial(page, "week.html", issue.page), contents, 0)
 
 
-def site_files(
-    contents: ReportContents, issues: Sequence[Issue], emails: Mapping[Issue, bytes]
-) -> dict[str, str | bytes]:
+def site_files(contents: ReportContents, issues: Sequence[Issue], emails: Mapping[Issue, bytes]) -> dict[str, SiteFile]:
     """Every file of the site except the issues' pages, by path.
 
     `issues` is in order, latest first, and `emails` has those of the first FEED_ENTRIES of them.
@@ -121,12 +120,12 @@ def site_files(
     return files
 
 
-def language_files(contents: ReportContents, issues: Sequence[Issue]) -> dict[str, str | bytes]:
+def language_files(contents: ReportContents, issues: Sequence[Issue]) -> dict[str, SiteFile]:
     """The files of a further language's folder, by their paths within it."""
     return {name: file for name, file in _pages(contents, issues, Downloads(contents)).items() if not is_shared(name)}
 
 
-def _pages(contents: ReportContents, issues: Sequence[Issue], downloads: Downloads) -> dict[str, str | bytes]:
+def _pages(contents: ReportContents, issues: Sequence[Issue], downloads: Downloads) -> dict[str, SiteFile]:
     """The pages, cards and calendars in the language being written, with the styles and scripts that they load."""
     stories, texts = Stories(contents), _assets(contents)
     assets = {kind: asset_path("site", kind, text) for kind, text in texts.items()}
@@ -138,7 +137,7 @@ def _pages(contents: ReportContents, issues: Sequence[Issue], downloads: Downloa
         cards=cards.page_cards(contents),
         data_links=downloads.links,
     )
-    files: dict[str, str | bytes] = {**cards.card_files(contents, stories)}
+    files: dict[str, SiteFile] = {**cards.card_files(contents, stories)}
     files |= {assets[kind]: text for kind, text in texts.items()}
     files |= _competition_files(page, contents)
     files |= _club_files(page, contents)

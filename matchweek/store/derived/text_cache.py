@@ -1,4 +1,4 @@
-"""Texts that took time to work out, such as pages about the past, kept in a file for the next rendering."""
+"""Texts that took time to work out, such as past seasons' final tables, kept in a file for the next rendering."""
 
 import hashlib
 import zipfile

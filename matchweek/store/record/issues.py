@@ -4,7 +4,9 @@ import datetime as dt
 import zlib
 from typing import NamedTuple
 
-from sqlmodel import Field, Session, SQLModel, col, false, select, update
+from sqlmodel import Field, Session, SQLModel, col, false, func, select, update
+
+PACKED_START_BYTES = 1000  # zlib's tables take a few hundred, and the rest gives over a thousand letters
 
 
 class IssueRow(SQLModel, table=True):
@@ -51,6 +53,12 @@ def add(session: Session, entry: IssueEntry, page: str, email: bytes, editions: 
 
 def page(session: Session, week: dt.date) -> str:
     return zlib.decompress(session.get_one(IssueRow, week).page).decode()
+
+
+def starts_of_pages(session: Session) -> dict[dt.date, str]:
+    """Return the first lines of every issue's page, by week. Unpacking years of whole pages would take a second."""
+    rows = session.exec(select(col(IssueRow.week), func.substr(IssueRow.page, 1, PACKED_START_BYTES)))
+    return {week: zlib.decompressobj().decompress(start).decode(errors="ignore") for week, start in rows}
 
 
 def email(session: Session, week: dt.date) -> bytes:

@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from matchweek.language import writing_in
 from matchweek.report.contents.issue import Issue, ReportContents
+from matchweek.report.site.deferred import SiteFile
 from matchweek.report.site.languages import language_of
 from matchweek.store.record import issues
 from matchweek.tracker.publish.history.reader import add_history
@@ -17,11 +18,12 @@ from matchweek.tracker.runtime.progress import with_progress
 
 def add_issue_languages(session: Session, contents: ReportContents, shown: Sequence[Issue]) -> None:
     """Tell the contents each archived issue's language, which was the owner's on its day."""
-    of_issues = {issue.page: language_of(issues.page(session, issue.week)) for issue in shown}
+    starts = issues.starts_of_pages(session)
+    of_issues = {issue.page: language_of(starts[issue.week]) for issue in shown}
     contents.languages = contents.languages._replace(of_issues=of_issues)
 
 
-def translated_files(session: Session, home: Home, main: ReportContents, shown: Sequence[Issue]) -> dict[str, bytes]:
+def translated_files(session: Session, home: Home, main: ReportContents, shown: Sequence[Issue]) -> dict[str, SiteFile]:
     """The files in the other languages' folders, by path. `main` holds the contents in the owner's language."""
     from matchweek.report.site.pages import language_files
 
@@ -35,5 +37,5 @@ def translated_files(session: Session, home: Home, main: ReportContents, shown: 
             if main.history:
                 add_history(session, home, contents)
             for name, file in language_files(contents, shown).items():
-                files[contents.languages.path(name)] = file.encode() if isinstance(file, str) else file
+                files[contents.languages.path(name)] = file
     return files

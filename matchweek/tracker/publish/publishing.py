@@ -5,11 +5,16 @@ import logging
 from collections.abc import Sequence
 from contextlib import closing
 
+from sqlmodel import Session
+
 from matchweek.errors import MatchweekError
 from matchweek.report.contents.issue import Issue, ReportContents
 from matchweek.report.site import folder
+from matchweek.report.site.deferred import SiteFile
+from matchweek.report.site.directory import lookup_file
 from matchweek.store import clubs
 from matchweek.store.database import StorageError
+from matchweek.store.derived import model_cache
 from matchweek.store.record import issues
 from matchweek.store.record.issues import IssueEntry
 from matchweek.tracker.derive import rating
@@ -20,11 +25,20 @@ from matchweek.tracker.publish.approval.held import held_issue, hold
 from matchweek.tracker.publish.issue_dates import DueIssue, due_issue
 from matchweek.tracker.publish.owner import in_owners_language
 from matchweek.tracker.publish.sending.editions import store_issue, write_editions
+from matchweek.tracker.publish.site_version import (
+    SiteVersion,
+    current_version,
+    issues_stamp,
+    save_version,
+    saved_version,
+)
 from matchweek.tracker.runtime import clock
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.seasons import weekly_odds
 
 log = logging.getLogger(__name__)
+
+KNOWN_FILES = "site-files.txt"  # in the cache's folder, where a name ending in .json is a model's
 
 
 @in_owners_language
@@ -36,38 +50,58 @@ def publish_site(home: Home, *, always: bool = False, with_issue: bool = True) -
         due = due_issue(home, entries, now) if with_issue and not held_issue(session, home) else None
         if due and news.is_left_to_next_issue(session, home, due):
             due = None
-        digest = report_contents.digest(session, home, now)
-        is_newly_due = due is not None and not news.was_passed_over(session, due)
-        if not always and not is_newly_due and folder.is_current(home.site, f"{digest} {len(entries)}"):
+        version = current_version(session, home, entries, now)
+        if due and version == saved_version(session) and news.was_passed_over(session, due):
+            due = None  # it still has nothing to say
+        if due:
+            version = version._replace(as_of=now)
+        elif not always and folder.is_current(home.site, version.name):
+            folder.update(home.site, _checked_file(home, version))
             return
-        contents, failures = report_contents.build_contents(session, home, now, with_comparisons=True)
+        contents, failures = report_contents.build_contents(session, home, version.as_of, with_comparisons=True)
+        cache_folder = model_cache.folder(session)
 
     # Imported late, so that a pass with nothing to render does not load the template and email libraries.
-    from matchweek.report.site.issue_links import with_neighbours, without_dead_links
-    from matchweek.report.site.pages import FEED_ENTRIES, site_files
-    from matchweek.tracker.publish.other_languages import add_issue_languages, translated_files
+    from matchweek.report.rendering import keep_compiled_templates
 
+    keep_compiled_templates(cache_folder)
     if due:
         _publish_issue(home, due, contents, entries)
+    with home.transaction() as transaction:
+        version = version._replace(issues=issues_stamp(issues.entries(transaction), now))
+        save_version(transaction, version)
 
     # The pages about the past read through the first session as they are rendered, which opens it again.
     with closing(session), home.read() as session:
-        contents.writing = front_page_writing(session, contents)
-        archive = [Issue(**entry._asdict()) for entry in issues.entries(session)]
-        shown = [issue for issue in archive if issue.published_at <= now]
-        add_issue_languages(session, contents, shown)
-        in_feed = {issue: issues.email(session, issue.week) for issue in shown[:FEED_ENTRIES]}
-        files = site_files(contents, shown, in_feed)
-        files |= translated_files(session, home, contents, shown)
-        for archived in archive:
-            page = without_dead_links(issues.page(session, archived.week), files)
-            page = with_neighbours(page, archived, shown, contents.languages)
-            files[archived.page] = page.encode()  # years of them take half the memory
-    # Without a digest the next pass renders again, so the failure is reported until it is fixed.
-    folder.write(home.site, files, None if failures else f"{digest} {len(archive)}")
+        files = _files(session, home, contents) | _checked_file(home, version)
+        # Without a digest the next pass renders again, so the failure is reported until it is fixed.
+        folder.write(home.site, files, None if failures else version.name, cache_folder / KNOWN_FILES)
     log.info("Rendered %s", home.site / "index.html")
     if failures:
         raise MatchweekError("; ".join(failures))
+
+
+def _files(session: Session, home: Home, contents: ReportContents) -> dict[str, SiteFile]:
+    """Return every file of the site in all its languages, by path. The session must stay open until they are made."""
+    from matchweek.report.site.archive import archived_pages
+    from matchweek.report.site.pages import FEED_ENTRIES, site_files
+    from matchweek.tracker.publish.other_languages import add_issue_languages, translated_files
+
+    contents.writing = front_page_writing(session, contents)
+    archive = [Issue(**entry._asdict()) for entry in issues.entries(session)]
+    shown = [issue for issue in archive if issue.published_at <= contents.now]
+    add_issue_languages(session, contents, shown)
+    in_feed = {issue: issues.email(session, issue.week) for issue in shown[:FEED_ENTRIES]}
+    files = site_files(contents, shown, in_feed) | translated_files(session, home, contents, shown)
+    pages = archived_pages(archive, shown, lambda issue: issues.page(session, issue.week), files, contents.languages)
+    return files | pages
+
+
+def _checked_file(home: Home, version: SiteVersion) -> dict[str, str]:
+    """Return the file that tells a page which has not changed for days that it is still right, by path."""
+    midnight = dt.datetime.combine(home.today(), dt.time(), home.settings.timezone)
+    checked_at = max(version.as_of, midnight).astimezone(dt.UTC).isoformat(timespec="seconds")
+    return lookup_file("checked", {"version": str(int(version.as_of.timestamp())), "at": checked_at})
 
 
 def _publish_issue(home: Home, due: DueIssue, contents: ReportContents, earlier: Sequence[IssueEntry]) -> None:

@@ -1,7 +1,6 @@
-"""Reading the report's contents from the database, and hashing its inputs to tell when it needs rendering again."""
+"""Reading the report's contents from the database."""
 
 import datetime as dt
-import hashlib
 import json
 import logging
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +8,6 @@ from typing import Any
 
 from sqlmodel import Session
 
-from matchweek.dependencies import SITE
 from matchweek.errors import MatchweekError, UsageError, WrongSettingError
 from matchweek.football.competitions import Competition, leagues_among
 from matchweek.football.freshness.leagues import Condition
@@ -29,19 +27,18 @@ from matchweek.report.contents.issue import (
 from matchweek.report.site.languages import SiteLanguages
 from matchweek.report.text.freshness_wording import warning
 from matchweek.report.text.wording import full_date, listed, not_published, number, seasons_spanned, sentences
-from matchweek.store import clubs, journal, matches, overview, published
+from matchweek.store import journal, matches
 from matchweek.store.database import StorageError
 from matchweek.tracker.evaluate.backtest_summary import SUMMARY_FILE
 from matchweek.tracker.evaluate.record import live_scorecard, scored_forecasts
-from matchweek.tracker.forecast.forecasts import WEEK
 from matchweek.tracker.publish import club_directory
 from matchweek.tracker.publish.extra_places import extra_places
 from matchweek.tracker.publish.history.reader import add_history
 from matchweek.tracker.publish.league_sections import SectionBuilder, join_entries
-from matchweek.tracker.publish.owner import load_branding, logo_stamp, translations_stamp
+from matchweek.tracker.publish.owner import load_branding
 from matchweek.tracker.publish.source_credits import source_credits
 from matchweek.tracker.query import lookup
-from matchweek.tracker.query.freshness import freshness, unconfirmed
+from matchweek.tracker.query.freshness import freshness
 from matchweek.tracker.query.queries import members
 from matchweek.tracker.runtime.home import Home
 
@@ -57,21 +54,21 @@ BACKTEST_INPUTS = {
 SHORTEST_SPAN = dt.timedelta(days=4)
 
 
-def _leagues(session: Session, home: Home) -> list[Competition]:
+def reported_leagues(session: Session, home: Home) -> list[Competition]:
     """The leagues to report on: those with stored matches, and followed ones whose downloads have brought none."""
     asked = {row.league for row in journal.downloads(session).values()}
     stored = leagues_among(lookup.followed_leagues(session, home))
     return list(dict.fromkeys([*stored, *(league for league in home.followed if league.id in asked)]))
 
 
-def _since(home: Home, now: dt.datetime, *, looks_back: bool = False) -> dt.datetime:
+def changes_since(home: Home, now: dt.datetime, *, looks_back: bool = False) -> dt.datetime:
     """The due time of the main issue that a report measures changes from. A look back measures from the latest."""
     return home.settings.report.latest_slot(now if looks_back else now - SHORTEST_SPAN, home.settings.timezone)
 
 
 def find_favourite(session: Session, home: Home, name: str) -> int:
     """The id of the club with a name. The leagues shown are searched first, so a namesake abroad does not matter."""
-    shown = _leagues(session, home)
+    shown = reported_leagues(session, home)
     if home.uefa_cups:  # then a cup's club comes before an own league's
         shown = [league for league in shown if league.scale]
     leagues = [league.id for league in shown]
@@ -106,13 +103,13 @@ def build_contents(
 
     The comparisons of every two clubs take a second, and only the site needs them.
     """
-    zone, since = home.settings.timezone, _since(home, now, looks_back=looks_back)
+    zone, since = home.settings.timezone, changes_since(home, now, looks_back=looks_back)
     favourites, unknown = find_favourites(session, home)
     for cause in unknown:
         log.warning("A favourite is left out of the report: %s", cause)
     builder = SectionBuilder(session, home, now, since, favourites)
     sections, missing_leagues, absent_cups, failures = [], [], [], []
-    for league in (*_leagues(session, home), *home.cups):
+    for league in (*reported_leagues(session, home), *home.cups):
         try:
             state = freshness(session, home, league)
             if state.condition is Condition.NOT_PUBLISHED:
@@ -235,31 +232,3 @@ def _backtest_scope(count: int, leagues: Sequence[Competition], seasons: Sequenc
         seasons=seasons_spanned(first, last),
         competitions=listed([league.name for league in leagues]),
     )
-
-
-def digest(session: Session, home: Home, now: dt.datetime) -> str:
-    """Hash of the report's inputs, used to skip rendering. It changes daily."""
-    settings = home.settings
-    inputs: list[object] = [
-        SITE.fingerprint(),
-        settings.model_dump(exclude={"email", "sources", "heartbeat_url"}),
-        (home.live, now.astimezone(settings.timezone).date(), _since(home, now)),
-        [league.id for league in _leagues(session, home)],
-        (
-            overview.stamp(session),
-            overview.ratings_stamp(session),
-            source_credits(session, home),
-            clubs.details(session),
-        ),
-        published.stamp(session),
-        (logo_stamp(home), translations_stamp(home)),
-        (home.path / SUMMARY_FILE).exists() and (home.path / SUMMARY_FILE).stat().st_mtime_ns,
-    ]
-    horizon = now + dt.timedelta(days=WEEK)
-    for league in lookup.followed_with_cups(session, home):
-        season = matches.season_on(session, league, league.day(now)) or 0
-        inputs += [
-            (league.id, league.day(now), overview.matches_stamp(session, league.id, season, now, horizon)),
-            (freshness(session, home, league), sorted(unconfirmed(session, home, league, [season]))),
-        ]
-    return hashlib.sha256(repr(inputs).encode()).hexdigest()

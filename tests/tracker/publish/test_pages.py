@@ -12,7 +12,7 @@ from matchweek.report.contents.stories import Stories, when_play_resumes
 from matchweek.report.messages.email import build_email
 from matchweek.report.pictures import race_charts
 from matchweek.report.site import pages as site
-from matchweek.report.site.issue_links import with_neighbours
+from matchweek.report.site.archive import with_neighbours
 from matchweek.report.site.languages import SiteLanguages
 from matchweek.tracker.evaluate.backtest_summary import SUMMARY_FILE
 from tests import world

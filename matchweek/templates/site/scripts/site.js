@@ -1,11 +1,6 @@
 // What the other scripts share, and the warning on a page gone stale. Every page but the comparison reads without them.
 "use strict";
 const matchweek = (() => {
-  // A running daemon renders at least once a day.
-  const STALE_MS = 2 * 24 * 3600 * 1000;
-  const notice = document.querySelector("[data-rendered]");
-  if (notice) notice.hidden = Date.now() - Date.parse(notice.dataset.rendered) < STALE_MS;
-
   // On a phone the tabs scroll sideways, and this page's, or the one with the focus, may be out of sight.
   const centre = (tab) => tab.parentNode.scrollTo({ left: tab.offsetLeft - (tab.parentNode.clientWidth - tab.offsetWidth) / 2 });
   for (const tab of document.querySelectorAll(".masthead nav a")) {
@@ -28,10 +23,10 @@ const matchweek = (() => {
   // A promise of the data in a file of lookup/. The file is a script that calls `receive`, which works from a disk too.
   const received = new Map();
   const requests = new Map();
-  const load = (name) => {
+  const load = (name, asOf = version) => {
     if (!requests.has(name)) {
       const folder = ["clubs", "summaries"].includes(name) ? root : top; // the other files have no words
-      const script = element("script", { src: `${folder}lookup/${name}.js?${version}` });
+      const script = element("script", { src: `${folder}lookup/${name}.js?${asOf}` });
       requests.set(name, new Promise((resolve, reject) => {
         script.onload = script.onerror = () => {
           if (received.has(name)) return resolve(received.get(name));
@@ -43,6 +38,16 @@ const matchweek = (() => {
     }
     return requests.get(name);
   };
+
+  // Pages change only with the news. A running daemon notes each day which version of them is still right.
+  const STALE_MS = 2 * 24 * 3600 * 1000;
+  const isRecent = (instant) => Date.now() - Date.parse(instant) < STALE_MS;
+  const notice = document.querySelector("[data-rendered]");
+  if (notice && !isRecent(notice.dataset.rendered)) {
+    load("checked", Date.now()).catch(() => ({})).then((checked) => {
+      notice.hidden = checked.version === version && isRecent(checked.at);
+    });
+  }
 
   return { root, element, load, receive: (name, data) => received.set(name, data) };
 })();

@@ -34,10 +34,13 @@ class FrontPageWords(BaseModel):
             writing = writing._replace(lead_match_id=lead.match.id)
         return cls(writing=writing, coming_matches=_coming_matches(contents))
 
+    def have_expired(self, today: dt.date) -> bool:
+        return self.writing.written_on is None or today - self.writing.written_on > LONGEST_ON_FRONT_PAGE
+
     def still_current(self, contents: ReportContents) -> Writing:
         """The words without those on a match that has since kicked off or been moved, and none after a few days."""
         writing = self.writing
-        if writing.written_on is None or contents.now.date() - writing.written_on > LONGEST_ON_FRONT_PAGE:
+        if self.have_expired(contents.now.date()):
             return Writing()
         gone = set(self.coming_matches) - set(_coming_matches(contents))
         comments = tuple(comment for comment in writing.comments if comment.match_id not in gone)
@@ -61,10 +64,14 @@ def _coming_matches(contents: ReportContents) -> list[int]:
     return [fixture.match.id for fixture in contents.week_fixtures if fixture.upcoming]
 
 
+def _last_approved(session: Session) -> Approved | None:
+    stored = notes.note(session, NOTE)
+    return Approved.model_validate_json(stored) if stored else None
+
+
 def approval_of(session: Session, entry: IssueEntry) -> Approved | None:
     """What was approved with an issue. None if it was published without a draft, or is not the latest that had one."""
-    stored = notes.note(session, NOTE)
-    approved = Approved.model_validate_json(stored) if stored else None
+    approved = _last_approved(session)
     return approved if approved and approved.issue.published_at == entry.published_at else None
 
 
@@ -73,6 +80,12 @@ def front_page_writing(session: Session, contents: ReportContents) -> Writing:
     published = [entry for entry in issues.entries(session) if entry.published_at <= contents.now]
     approved = approval_of(session, published[0]) if published else None
     return approved.words.still_current(contents) if approved else Writing()
+
+
+def have_words_expired(session: Session, home: Home) -> bool:
+    """Whether the last words that were approved are too old for the front page. True if there are none."""
+    approved = _last_approved(session)
+    return approved is None or approved.words.have_expired(home.today())
 
 
 def needs_new_draft(session: Session, home: Home, entry: IssueEntry) -> bool:

@@ -34,12 +34,12 @@ class FinalTable(NamedTuple):
     positions: dict[int, int]  # by club, of those whose place in a league is sure
 
 
-def final_tables(session: Session, home: Home) -> dict[tuple[Competition, int], FinalTable]:
+def final_tables(session: Session, home: Home, now: dt.datetime) -> dict[tuple[Competition, int], FinalTable]:
     """Return what is settled of each season on Europe's scale that has no match to come, oldest first.
 
     A season is worked out again only when its matches, the next season's or the rules have changed.
     """
-    now, kept = home.now(), TextCache(session, "final-tables")
+    kept = TextCache(session, "final-tables")
     rulebook = rulebook_of(home.settings).model_dump(include=set(Rulebook.model_fields))
     shared = f"{FINAL_TABLES.fingerprint()} {rulebook}"
     readings = published.stamp(session)
@@ -53,16 +53,15 @@ def final_tables(session: Session, home: Home) -> dict[tuple[Competition, int], 
         inputs.append(league.last_day(season) < league.day(now))
         if league.day(now) - stamp.last_day < SETTLING_TIME:
             inputs += [league.day(now).isocalendar()[:2], readings]
-        text = kept.get(repr(inputs), partial(_final_table, session, home, league, season))
+        text = kept.get(repr(inputs), partial(_final_table, session, home, league, season, now))
         champion, positions = json.loads(text)
         tables[league, season] = FinalTable(champion, dict(positions))
     kept.save()
     return tables
 
 
-def _final_table(session: Session, home: Home, league: Competition, number: int) -> str:
+def _final_table(session: Session, home: Home, league: Competition, number: int, now: dt.datetime) -> str:
     """Return a season's champion and its pairs of club and position, as JSON."""
-    now = home.now()
     try:
         season = stored_season(session, home.regulations, league, number, now)
     except NoSeasonOddsError:

@@ -10,10 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlmodel import Session
 
-from matchweek.dependencies import SITE
 from matchweek.football.competitions import Competition, leagues_among
 from matchweek.football.countries import countries
-from matchweek.language import current_language
 from matchweek.ratings.arrays import take
 from matchweek.report.contents.issue import ReportContents
 from matchweek.report.history.contents import (
@@ -39,7 +37,6 @@ from matchweek.report.text.history_wording import coverage, unconnected
 from matchweek.report.text.wording import translated_club, translated_country
 from matchweek.store import matches
 from matchweek.store.derived.rating_years import UNRANKED, Packed
-from matchweek.store.derived.text_cache import TextCache
 from matchweek.tracker.derive.current_ratings import RatedClub
 from matchweek.tracker.publish.history.honours import final_tables
 from matchweek.tracker.query import record_book
@@ -67,7 +64,7 @@ def add_history(session: Session, home: Home, contents: ReportContents) -> None:
     ranked = [club for club in contents.directory if club.rank]
     if not ranked:
         return
-    reader = HistoryReader(session, home, ranked)
+    reader = HistoryReader(session, home, ranked, contents.now.astimezone(dt.UTC))
     contents.history = reader.history([section.league for section in contents.sections if section.league.scale])
     pages = {club.rank: club.page or club_page(club.slug) for club in ranked}
     contents.ranking = [club._replace(page=pages[club.rank]) for club in contents.ranking]
@@ -77,11 +74,11 @@ def add_history(session: Session, home: Home, contents: ReportContents) -> None:
 class HistoryReader:
     """Reads the past of Europe and of today's ranked clubs, in one database session."""
 
-    def __init__(self, session: Session, home: Home, ranked: Sequence[ListedClub]) -> None:
-        self._session, self._home, self._now = session, home, home.now()
+    def __init__(self, session: Session, home: Home, ranked: Sequence[ListedClub], now: dt.datetime) -> None:
+        self._session, self._home, self._now = session, home, now
         self._book = book = RecordBook(session, home.regulations, self._now)
         self._ranked = {club.id: club for club in ranked}
-        self._tables = final_tables(session, home)
+        self._tables = final_tables(session, home, now)
         self._sides = ClubMatches.club_by_club(book.played(book.on_the_scale))
         self._country_names = {league.pool: league.country_name for league in leagues_among(book.on_the_scale)}
         self._country_names |= {pool: country.name for pool, country in countries().items()}
@@ -102,8 +99,6 @@ class HistoryReader:
             seasons=[self._season(end, ranking) for end, ranking in rankings.items() if len(ranking)],
             clubs=self._clubs(rankings, runs, total_days(spells)),
             today=book.today,
-            kept=TextCache(self._session, f"history-pages-{current_language().code}"),
-            code=SITE.fingerprint() + current_language().digest,
         )
 
     def _past_club(self, club: int) -> PastClub:
