@@ -36,11 +36,16 @@ class Rows(NamedTuple):
         return "[" + ",\n ".join(lines) + "]\n"
 
     def to_csv(self) -> str:
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(self.columns)
-        writer.writerows(zip(*map(_csv_column, zip(*self.rows, strict=True)), strict=True))
-        return text.getvalue()
+        return csv_text(self.columns, zip(*self.rows, strict=True))
+
+
+def csv_text(names: Sequence[str], columns: Iterable[Sequence[Cell]]) -> str:
+    """Return a table as CSV, given its cells column by column."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(names)
+    writer.writerows(zip(*map(_csv_column, columns), strict=True))
+    return text.getvalue()
 
 
 def places_on(page: slice, lengths: Sequence[int]) -> list[range]:

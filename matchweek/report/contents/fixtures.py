@@ -14,6 +14,7 @@ from matchweek.football.season.tables import Band, Standing, band_of_round
 from matchweek.football.season.ties import Tie
 from matchweek.language import N_, _, pgettext
 from matchweek.predictor.forecast import Forecast
+from matchweek.report.contents.elo_points import EloPoints, no_points
 from matchweek.report.contents.ranking import Country
 from matchweek.report.text.cup_wording import dashed, decider, extra_time, final_score, penalties, round_and_leg
 from matchweek.report.text.wording import capitalised, listed, pairing, percent, percentage, sentences, shares
@@ -60,21 +61,6 @@ class Chances(NamedTuple):
         return cls(forecast.p_home, forecast.p_draw, forecast.p_away)
 
 
-class EloPoint(NamedTuple):
-    """A club's Elo after one match."""
-
-    day: dt.date
-    elo: float
-    gain: float  # from this match alone
-    match: int
-    league: Competition
-    season: int
-    venue: str  # home, away or neutral
-    opponent: str  # as in the data's columns
-    goals_for: int  # after 90 minutes
-    goals_against: int
-
-
 @dataclass(eq=False)
 class Club:
     """A club in one league or cup, with its place in the table, its ratings, its season odds and its fixtures."""
@@ -91,7 +77,7 @@ class Club:
     standing: Standing | None = None
     progress: str | None = None  # in a cup whose league phase is over, as in "out in the last 16"
     ratings: Mapping[str, float | None] = field(default_factory=dict)
-    history: Sequence[EloPoint] = ()
+    history: EloPoints = field(default_factory=no_points)
     club_odds: ClubOdds | None = None
     last_week_odds: ClubOdds | None = None
     unknown_bands: Sequence[Band] = ()  # settled by a match whose result no source gives
@@ -180,8 +166,9 @@ class Club:
 
     @cached_property
     def elo_gains(self) -> dict[int, float]:
-        """The Elo points won or lost in each match, by match id."""
-        return {point.match: point.gain for point in self.history}
+        """The Elo points won or lost in each of its `results`, by match id."""
+        points = self.history.of_matches([game.fixture.match.id for game in self.results])
+        return {point.match: point.gain for point in points}
 
     @property
     def elo_change(self) -> float:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from matchweek.report.text.wording import day_month, percent, short_month, short_month_and_year
 
@@ -48,7 +49,7 @@ class Axis(NamedTuple):
         """The coordinate of a value, from 0 at `first` to 100 at `last`."""
         return round(100 * (value - self.first) / (self.last - self.first), 2)
 
-    def at_many(self, values: Sequence[float]) -> list[float]:
+    def at_many(self, values: ArrayLike) -> list[float]:
         """The coordinate of each value, which is far quicker than a call for each."""
         shares = (np.array(values) - self.first) / (self.last - self.first)
         coordinates: list[float] = (100 * shares).round(2).tolist()

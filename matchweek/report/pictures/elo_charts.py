@@ -9,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from matchweek.language import _, pgettext
-from matchweek.report.contents.fixtures import Club, EloPoint
+from matchweek.ratings.arrays import Floats, Ints
+from matchweek.report.contents.elo_points import EloPoint, EloPoints
+from matchweek.report.contents.fixtures import Club
 from matchweek.report.pictures.axes import LONGEST_BREAK, Axis, date_axis, elo_axis
 from matchweek.report.pictures.chart import Chart, Dot, Line, Span, Stretch, hovers_around, with_labels_placed
 from matchweek.report.site.directory import elo_steps
@@ -40,13 +42,13 @@ class EloHistory(NamedTuple):
     extremes: tuple[EloPoint, EloPoint] | None  # the highest and the lowest, unless it has had too few matches
 
 
-def _unbroken_ranges(days: Sequence[int]) -> list[slice]:
+def _unbroken_ranges(days: Ints) -> list[slice]:
     """The parts of a list of days, given as ordinals, that have no gap longer than LONGEST_BREAK."""
     after_gaps = np.flatnonzero(np.diff(days) > LONGEST_BREAK.days) + 1
     return [slice(start, end) for start, end in pairwise([0, *after_gaps.tolist(), len(days)])]
 
 
-def _stretches(days: Sequence[int], elos: Sequence[float], x_axis: Axis, y_axis: Axis) -> list[Stretch]:
+def _stretches(days: Ints, elos: Sequence[float] | Floats, x_axis: Axis, y_axis: Axis) -> list[Stretch]:
     """The parts of a rating's line, which breaks where seasons are missing."""
     xs, ys = x_axis.at_many(days), y_axis.at_many(elos)
     return [Stretch(xs[part], ys[part]) for part in _unbroken_ranges(days)]
@@ -58,7 +60,7 @@ def ratings_chart(clubs: Sequence[RatingSeries]) -> Chart:
     y_axis = elo_axis(min(min(club.elos) for club in clubs), max(max(club.elos) for club in clubs))
     lines = []
     for colour, club in enumerate(clubs):
-        days = [day.toordinal() for day in club.days]
+        days = np.array([day.toordinal() for day in club.days])
         lines.append(Line(_stretches(days, club.elos, x_axis, y_axis), colour, club.name, str(round(club.elos[-1]))))
     description = _("Elo rating: %(clubs)s", clubs=listed([club.name for club in clubs]))
     return Chart(description, x_axis, y_axis, with_labels_placed(lines))
@@ -69,53 +71,43 @@ def elo_history(club: Club, today: dt.date) -> EloHistory | None:
     history = club.history
     if len(history) < 2:
         return None
-    days = [point.day.toordinal() for point in history]
-    elos = [point.elo for point in history]
+    days, elos = history.days, history.elos
     steps = ",".join(map(str, elo_steps(days, elos)))
-    spells = [history[part] for part in _unbroken_ranges(days)]
+    spells = _unbroken_ranges(days)
     current = ""
     # Its country's other clubs and the summer move a rating between matches.
-    if today > history[-1].day and round(club.elo) != round(elos[-1]):
-        days.append(today.toordinal())
-        elos.append(club.elo)
+    if today > history[-1].day and round(club.elo) != round(history[-1].elo):
+        days, elos = np.append(days, today.toordinal()), np.append(elos, club.elo)
         current = f"{today.toordinal()},{round(club.elo)}"
 
     x_axis = date_axis(history[0].day, dt.date.fromordinal(days[-1]))
-    y_axis = elo_axis(min(elos), max(elos))
+    y_axis = elo_axis(elos.min(), elos.max())
     stretches = _stretches(days, elos, x_axis, y_axis)
     hovers, shaded = [], []
-    for season in _by_season(history):
-        span = _season_span(season, x_axis, stretches)
+    for first, last in _seasons(history):
+        span = _season_span(first, last, x_axis, stretches)
         hovers.append(span)
-        if season[0].league.tier > max(club.league.tier, TOP_TIER):
+        if first.league.tier > max(club.league.tier, TOP_TIER):
             shaded.append(span)
     gaps = [Span.between(before.xs[-1], after.xs[0]) for before, after in pairwise(stretches)]
     first_year = history[0].day.year
     description = _("The Elo rating of %(club)s after each match since %(year)s", club=club.full_name, year=first_year)
     chart = Chart(description, x_axis, y_axis, [Line(stretches, 0)], hovers, shaded, gaps=gaps)
-    return EloHistory(chart, first_year, steps, current, _breaks_in_words(spells), _extremes(spells))
+    return EloHistory(chart, first_year, steps, current, _breaks_in_words(history, spells), _extremes(history, spells))
 
 
-def _by_season(history: Sequence[EloPoint]) -> list[list[EloPoint]]:
-    """The points season by season. A cup match goes with the league match before it, if the club had one lately."""
-    seasons: list[list[EloPoint]] = []
-    current_season = None
-    last_league_day = dt.date.min
-    for point in history:
-        in_league = not point.league.is_cup
-        follows_league = not in_league and point.day - last_league_day <= LONGEST_BREAK
-        if not follows_league and (point.season, in_league) != current_season:
-            current_season = (point.season, in_league)
-            seasons.append([])
-        seasons[-1].append(point)
-        if in_league:
-            last_league_day = point.day
-    return seasons
+def _seasons(history: EloPoints) -> list[tuple[EloPoint, EloPoint]]:
+    """Each season's first and last point. A cup match goes with the league match before it, if there was one lately."""
+    in_league = history.are_in_leagues
+    last_league_day = np.maximum.accumulate(np.where(in_league, history.days, 0))
+    could_start = np.flatnonzero(in_league | (history.days - last_league_day > LONGEST_BREAK.days))
+    differs = (np.diff(history.seasons[could_start]) != 0) | np.diff(in_league[could_start])
+    starts = [0, *could_start[1:][differs].tolist()]
+    return [(history[start], history[end - 1]) for start, end in pairwise([*starts, len(history)])]
 
 
-def _season_span(season: Sequence[EloPoint], x_axis: Axis, stretches: Sequence[Stretch]) -> Span:
+def _season_span(first: EloPoint, last: EloPoint, x_axis: Axis, stretches: Sequence[Stretch]) -> Span:
     """A season's part of the chart, with its tooltip. It reaches to the next point, unless the line breaks first."""
-    first, last = season[0], season[-1]
     start, end = x_axis.at(first.day.toordinal()), x_axis.at(last.day.toordinal())
     for stretch in stretches:
         following = bisect_left(stretch.xs, end + 0.01)  # coordinates have two decimals
@@ -129,29 +121,27 @@ def _season_span(season: Sequence[EloPoint], x_axis: Axis, stretches: Sequence[S
     return Span.between(start, end, f"{name}\n{change}")
 
 
-def _breaks_in_words(spells: Sequence[Sequence[EloPoint]]) -> list[str]:
-    return [
-        pgettext(
-            "months", "%(first)s to %(last)s", first=month_and_year(before[-1].day), last=month_and_year(after[0].day)
-        )
-        for before, after in pairwise(spells)
-    ]
+def _breaks_in_words(history: EloPoints, spells: Sequence[slice]) -> list[str]:
+    breaks = []
+    for spell in spells[1:]:
+        before, after = month_and_year(history[spell.start - 1].day), month_and_year(history[spell.start].day)
+        breaks.append(pgettext("months", "%(first)s to %(last)s", first=before, last=after))
+    return breaks
 
 
-def _extremes(spells: Sequence[Sequence[EloPoint]]) -> tuple[EloPoint, EloPoint] | None:
+def _extremes(history: EloPoints, spells: Sequence[slice]) -> tuple[EloPoint, EloPoint] | None:
     """The highest and the lowest rating, without each spell's first matches, where a rating starts from a guess."""
-    settled: list[EloPoint] = []
-    for spell in spells:
-        settled += spell[SETTLING_MATCHES:]
+    settled = np.concatenate([np.arange(spell.start + SETTLING_MATCHES, spell.stop) for spell in spells])
     if len(settled) < FEWEST_FOR_EXTREMES:
         return None
-    return max(settled, key=lambda point: point.elo), min(settled, key=lambda point: point.elo)
+    elos = history.elos[settled]
+    return history[settled[elos.argmax()]], history[settled[elos.argmin()]]
 
 
 def elo_season(club: Club) -> Chart | None:
     """A chart of a club's Elo after each match of this season, with a dot coloured by the result."""
     games = {game.fixture.match.id: game for game in club.all_results}
-    points = [point for point in club.history if point.match in games]
+    points = club.history.of_matches(list(games))
     if len(points) < 2:
         return None
     elos = [point.elo for point in points]

@@ -22,6 +22,7 @@ from matchweek.football.competitions import Competition, RatingScale
 from matchweek.language import _
 from matchweek.ratings.arrays import Floats, Ints
 from matchweek.report.contents.ranking import Country
+from matchweek.report.site.deferred import Deferred, SiteFile, deferred
 from matchweek.report.text.wording import listed, seasons_spanned, slug
 
 
@@ -75,15 +76,37 @@ class ListedClub(NamedTuple):
         return f"country-{slug(self.country.id if self.country else 'europe', ())}"
 
 
+# Of a match that went beyond 90 minutes: whether there was extra time, and the two sides' penalties.
+Ending = tuple[bool, int | None, int | None]
+
+
+class HomeResults(NamedTuple):
+    """Matches that were decided on the pitch, a row for each."""
+
+    id: Ints
+    league: Ints  # its place in `ClubHistory.competitions`
+    season: Ints
+    day: Ints  # as an ordinal
+    home: Ints
+    away: Ints
+    home_goals: Ints  # at the last whistle
+    away_goals: Ints
+
+
 class ClubHistory(NamedTuple):
     """A club's Elo and its home results over some time."""
 
     days: Ints  # of its matches, as ordinals
     elos: Floats  # after each
-    # By competition id, four numbers for each match in turn: its day, the visitors' id, and the two sides' goals.
-    home_results: Mapping[str, Sequence[int]]
-    # Of those that went beyond 90 minutes, by day: whether there was extra time, and the two sides' penalties.
-    endings: Mapping[int, tuple[bool, int | None, int | None]]
+    results: HomeResults
+    competitions: Sequence[str]  # the ids of all
+    endings: Mapping[int, Ending]  # of its home matches, by day
+
+    @property
+    def stamp(self) -> bytes:
+        """A value that changes with any of its figures."""
+        figures = b"".join(column.tobytes() for column in (self.days, self.elos, *self.results))
+        return figures + f"{' '.join(self.competitions)} {self.endings}".encode()
 
 
 class NextMeeting(NamedTuple):
@@ -157,12 +180,32 @@ def whole_percentages(chances: Floats) -> NDArray[np.uint8]:
 
 def lookup_file(name: str, data: object) -> dict[str, str]:
     """The file that hands some data to the site's script under a name, by its path."""
+    return {_lookup_path(name): _lookup_script(name, data)}
+
+
+def _lookup_path(name: str) -> str:
+    return f"lookup/{name}.js"
+
+
+def _lookup_script(name: str, data: object) -> str:
     packed = json.dumps(data, separators=(",", ":"))
-    return {f"lookup/{name}.js": f"matchweek.receive({json.dumps(name)},{packed});\n"}
+    return f"matchweek.receive({json.dumps(name)},{packed});\n"
 
 
 def _history(history: ClubHistory) -> dict[str, object]:
-    return {"elos": elo_steps(history.days, history.elos), "results": history.home_results, "endings": history.endings}
+    """Return a history for the script. Its results are by competition, with four numbers for each match in turn."""
+    played = history.results
+    cells = np.column_stack([played.day, played.away, played.home_goals, played.away_goals])
+    results = {
+        history.competitions[number]: cells[played.league == number].ravel().tolist()
+        for number in set(played.league.tolist())
+    }
+    elos = elo_steps(history.days, history.elos)
+    return {"elos": elos, "results": dict(sorted(results.items())), "endings": history.endings}
+
+
+def _earlier_seasons_file(name: str, history: ClubHistory) -> dict[str, Deferred]:
+    return {_lookup_path(name): deferred(lambda: _lookup_script(name, _history(history)), history.stamp)}
 
 
 def finder_file(directory: Sequence[ListedClub]) -> dict[str, str]:
@@ -183,12 +226,12 @@ def finder_file(directory: Sequence[ListedClub]) -> dict[str, str]:
     return lookup_file("clubs", clubs)
 
 
-def comparison_files(directory: Sequence[ListedClub], comparisons: Comparisons, today: dt.date) -> dict[str, str]:
+def comparison_files(directory: Sequence[ListedClub], comparisons: Comparisons, today: dt.date) -> dict[str, SiteFile]:
     """The file of each club's earlier seasons and that of each country, by path."""
-    files: dict[str, str] = {}
+    files: dict[str, SiteFile] = {}
     countries: dict[str, dict[int, object]] = {}
     for club, shares in zip(directory, whole_percentages(comparisons.chances), strict=True):
-        files |= lookup_file(f"club-{club.slug}", _history(comparisons.earlier[club.id]))
+        files |= _earlier_seasons_file(f"club-{club.slug}", comparisons.earlier[club.id])
         countries.setdefault(club.country_file, {})[club.id] = {
             "league": club.league and club.league.name,
             "scale": club.scale,

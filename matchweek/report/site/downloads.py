@@ -1,6 +1,7 @@
 """The files in the site's `data` folder, and which page links to which."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from matchweek.language import _
@@ -9,6 +10,7 @@ from matchweek.report.contents.fixtures import Club
 from matchweek.report.contents.issue import LeagueSection, ReportContents
 from matchweek.report.site import exports
 from matchweek.report.site.columns import meanings
+from matchweek.report.site.deferred import Deferred, SiteFile, deferred
 from matchweek.rows import Rows
 
 # The tables behind a page.
@@ -41,7 +43,7 @@ class Downloads:
     def __init__(self, contents: ReportContents) -> None:
         self.tables = exports.tables(contents)
         # Each further language links to the same files, so one is written only when it is asked for.
-        self._writers: dict[str, Callable[[], str]] = {}
+        self._writers: dict[str, Callable[[], SiteFile]] = {}
         for name, rows in self.tables.items():
             self._writers |= {f"data/{name}.csv": rows.to_csv, f"data/{name}.json": rows.to_json}
         self.links: dict[str, list[DataLink]] = {}
@@ -54,8 +56,8 @@ class Downloads:
         for club in contents.clubs:
             self._add_club(club)
 
-    def files(self) -> dict[str, str]:
-        """Each file's text, by path."""
+    def files(self) -> dict[str, SiteFile]:
+        """Each file, by path."""
         return {path: write() for path, write in self._writers.items()}
 
     def _add_section(self, section: LeagueSection) -> None:
@@ -74,7 +76,7 @@ class Downloads:
     def _add_club(self, club: Club) -> None:
         assert club.page and club.slug
         ratings = _own_file(club.slug, "ratings")
-        self._writers[ratings] = lambda: exports.club_ratings(club).to_csv()
+        self._writers[ratings] = partial(_ratings_file, club)
         links = [DataLink(ratings, _("Elo rating after every match"))]
         for entry in club.entries:
             league = entry.league
@@ -96,6 +98,10 @@ class Downloads:
         description = _("A club’s Elo rating after every match")
         entries["ratings"] = GuideEntry(description, [], meanings("ratings", exports.CLUB_RATINGS))
         return entries
+
+
+def _ratings_file(club: Club) -> Deferred:
+    return deferred(partial(exports.club_ratings, club.name, club.history), club.name, club.history.stamp)
 
 
 def _own_file(owner: str, table: str) -> str:

@@ -1,17 +1,21 @@
 """The site's figures as tables to download. They leave out bookmakers' prices, which may not be redistributed."""
 
+import datetime as dt
 from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from matchweek.football.records import Status
 from matchweek.football.season.tables import CUP_BANDS, LEAGUE_BANDS, TABLE_BANDS, Band
 from matchweek.language import _
 from matchweek.predictor.evaluation.baselines import AVERAGE_ODDS
 from matchweek.report.contents.branding import PROGRAM
+from matchweek.report.contents.elo_points import EloPoints
 from matchweek.report.contents.fixtures import Chances, Club, Fixture
 from matchweek.report.contents.issue import ForecasterScore, LeagueSection, ReportContents, TrackRecord
 from matchweek.report.contents.ranking import RankedClub
 from matchweek.report.text.wording import shares
-from matchweek.rows import Cell, Rows
+from matchweek.rows import Cell, Rows, csv_text
 
 Row = tuple[Cell, ...]
 
@@ -248,8 +252,12 @@ def _ranking(ranking: Sequence[RankedClub]) -> Rows:
 def _season_elos(leagues: Sequence[LeagueSection]) -> Rows:
     rows = []
     for _section, club in _clubs_in(leagues):
-        last_of_season = {point.season: point for point in club.history if not point.league.is_cup}
-        rows += [(club.name, point.league.id, point.season, point.elo) for point in last_of_season.values()]
+        history = club.history
+        in_leagues = np.flatnonzero(history.are_in_leagues)
+        last_of_season = dict(zip(history.seasons[in_leagues].tolist(), in_leagues.tolist(), strict=True))
+        for row in last_of_season.values():
+            point = history[row]
+            rows.append((club.name, point.league.id, point.season, point.elo))
     return Rows(("club", "league", "season", "elo"), rows, [_("Each club’s last Elo rating of every season")])
 
 
@@ -269,10 +277,18 @@ def _calibration(records: dict[str, TrackRecord]) -> Rows:
     return Rows(("kind", "forecaster", "p_forecast", "p_observed", "forecasts"), rows, [description])
 
 
-def club_ratings(club: Club) -> Rows:
-    """A club's Elo after each of its league and cup matches, oldest first."""
-    rows = []
-    for day, elo, gain, _match, league, season, venue, opponent, scored, conceded in club.history:
-        elo, gain = round(elo, ELO_DIGITS), round(gain, ELO_DIGITS)
-        rows.append((club.name, league.id, season, day, venue, opponent, scored, conceded, elo, gain))
-    return Rows(CLUB_RATINGS, rows)
+def club_ratings(name: str, history: EloPoints) -> str:
+    """A club's Elo after each of its league and cup matches as CSV, oldest first."""
+    league_ids = np.array([competition.id for competition in history.competitions], object)
+    columns = [
+        [name] * len(history),
+        league_ids[history.league_numbers].tolist(),
+        history.seasons.tolist(),
+        list(map(dt.date.fromordinal, history.days.tolist())),
+        history.venues.tolist(),
+        history.opponents.tolist(),
+        *history.goals.T.tolist(),
+        history.elos.round(ELO_DIGITS).tolist(),
+        history.gains.round(ELO_DIGITS).tolist(),
+    ]
+    return csv_text(CLUB_RATINGS, columns)

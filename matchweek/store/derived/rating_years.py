@@ -44,6 +44,7 @@ LAYOUTS: Mapping[Part, np.dtype[np.void]] = {
             *(("league", "<i2"), ("id", "<i4"), ("season", "<i2"), ("day", "<i4")),
             *(("is_playoff", "?"), ("is_neutral", "?"), ("clubs", "<i4", 2), ("goals", "<i2", 2)),
             *(("elo", "<f8", 2), ("elo_before", "<f8", 2), ("p_win", "<f8", 2), ("rank", "<i2", 2)),
+            ("gain", "<f4", 2),  # the Elo from the match alone, without the summer's change or the country's
         ]
     ),
     Part.PERIODS: np.dtype([*_STRETCH, ("elo", "<f8"), ("strength", "<f8"), ("first_elo_rank", "<i2")]),

@@ -9,12 +9,11 @@ import numpy as np
 from sqlmodel import Session
 
 from matchweek.football.clubs.names import name_key, without_suffix
-from matchweek.football.competitions import Competition
 from matchweek.football.records import Match
-from matchweek.ratings.arrays import Floats, take
+from matchweek.ratings.arrays import Floats
 from matchweek.report.contents.fixtures import Club
 from matchweek.report.contents.issue import ReportContents
-from matchweek.report.site.directory import ClubHistory, Comparisons, ListedClub, NextMeeting
+from matchweek.report.site.directory import Comparisons, ListedClub, NextMeeting
 from matchweek.report.text.wording import slug
 from matchweek.store import clubs
 from matchweek.tracker.derive.current_ratings import RatedClub
@@ -78,9 +77,8 @@ def comparisons(session: Session, home: Home, ratings: RatingsReader, contents: 
         club.id: Place(club.league, club.season) if club.league and club.season else None for club in contents.directory
     }
     july = dt.date(now.year if now.month >= 7 else now.year - 1, 7, 1)
-    earlier, recent = {}, {}
-    for club in places:
-        earlier[club], recent[club] = _histories(ratings, club, july.toordinal())
+    earlier = {club: ratings.histories.between(club, dt.date.min, july) for club in places}
+    recent = {club: ratings.histories.between(club, july, dt.date.max) for club in places}
 
     chances = pairing_chances(session, home, places, now)
     row_of = {club: row for row, club in enumerate(places)}
@@ -92,30 +90,7 @@ def comparisons(session: Session, home: Home, ratings: RatingsReader, contents: 
             if forecast is not None:
                 chances[row_of[match.home], row_of[match.away]] = forecast
     names = {competition.id: competition.name for competition in home.catalogue.values()}
-    return Comparisons(earlier, recent, chances, meetings, names, _cup_seasons(home, ratings), row_of)
-
-
-def _cup_seasons(home: Home, ratings: RatingsReader) -> dict[Competition, list[int]]:
-    """The seasons of each cup of which a result is stored."""
-    stored = ratings.stored
-    cups = [cup for cup in home.catalogue.values() if cup.is_cup and cup.id in stored.competitions]
-    return {cup: stored.seasons(cup.id) for cup in cups}
-
-
-def _histories(ratings: RatingsReader, club: int, divide: int) -> Iterator[ClubHistory]:
-    """Yield a club's history before a day, given as an ordinal, and then its history from that day on."""
-    stored, (days, elos) = ratings.stored, ratings.elos(club)
-    at_home = stored.at_home(club)
-    for is_earlier in (True, False):
-        played, rated = take(at_home, (at_home.day < divide) == is_earlier), (days < divide) == is_earlier
-        cells = np.column_stack([played.day, played.away, played.home_goals, played.away_goals])
-        results = {
-            stored.competitions[number]: cells[played.competition == number].ravel().tolist()
-            for number in sorted(set(played.competition.tolist()))
-        }
-        days_of = zip(played.id.tolist(), played.day.tolist(), strict=True)
-        endings = {day: stored.late_endings[match] for match, day in days_of if match in stored.late_endings}
-        yield ClubHistory(days[rated], elos[rated], results, endings)
+    return Comparisons(earlier, recent, chances, meetings, names, ratings.histories.cup_seasons(), row_of)
 
 
 def _shown_fixtures(contents: ReportContents) -> Iterator[ComingFixture]:

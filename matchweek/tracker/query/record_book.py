@@ -68,6 +68,10 @@ class ClubMatches(NamedTuple):
     def of_match(self, field: str) -> NDArray[Any]:
         return np.asarray(self.played[field][self.match])
 
+    @property
+    def venues(self) -> NDArray[np.str_]:
+        return np.where(self.of_match("is_neutral"), "neutral", np.where(self.side == 0, "home", "away"))
+
 
 class ClubMatch(NamedTuple):
     """A match as one of its clubs had it."""
@@ -221,7 +225,6 @@ class RecordBook:
 
     def described(self, sides: ClubMatches) -> list[ClubMatch]:
         """Return some sides as plain values."""
-        venues = np.where(sides.of_match("is_neutral"), "neutral", np.where(sides.side == 0, "home", "away"))
         cells = zip(
             sides.of_match("id").tolist(),
             sides.own("clubs").tolist(),
@@ -229,7 +232,7 @@ class RecordBook:
             map(self.league_of, sides.of_match("league").tolist()),
             sides.of_match("season").tolist(),
             map(dt.date.fromordinal, sides.of_match("day").tolist()),
-            venues.tolist(),
+            sides.venues.tolist(),
             sides.own("goals").tolist(),
             sides.opponents("goals").tolist(),
             sides.own("elo").tolist(),

@@ -56,13 +56,11 @@ def test_each_group_has_a_table_and_a_chart_of_positions_of_its_own(contents):
 
 def test_a_clubs_ratings_give_a_play_off_finals_ground_and_its_score_after_ninety_minutes(publisher):
     club = publisher.contents().clubs[0]
-    last = club.history[-1]
-    publisher.sql(
-        f"UPDATE league_match SET neutral = 1, home_extra_time = 8, away_extra_time = 9 WHERE id = {last.match}"
-    )
+    match, goals = club.history[-1].match, club.history.goals[-1].tolist()
+    publisher.sql(f"UPDATE league_match SET neutral = 1, home_extra_time = 8, away_extra_time = 9 WHERE id = {match}")
+    publisher.sql("DELETE FROM rating_year")  # as any change to a result does
     changed = next(other for other in publisher.contents().clubs if other.id == club.id)
-    point = changed.history[-1]
-    assert (point.venue, point.goals_for, point.goals_against) == ("neutral", last.goals_for, last.goals_against)
+    assert (changed.history.venues[-1], changed.history.goals[-1].tolist()) == ("neutral", goals)
 
 
 def label(name):

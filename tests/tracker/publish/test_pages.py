@@ -3,7 +3,9 @@
 import datetime as dt
 import json
 import re
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from matchweek.football.season.tables import Band
@@ -119,7 +121,10 @@ def test_a_rating_history_explains_its_gaps_and_its_lowest_is_not_its_start(publ
     contents = published.contents()
     club = contents.clubs[0]
     days = [dt.date(year, 8, 1) + number * WEEK for year in (2015, 2020) for number in range(40)]
-    club.history = [club.history[0]._replace(day=day, elo=1400.0 + n % 40, match=-n) for n, day in enumerate(days)]
+    history, rows = club.history, np.zeros(len(days), int)
+    columns = {name: column[rows] for name, column in vars(history).items() if name != "competitions"}
+    columns |= {"days": np.array([day.toordinal() for day in days]), "elos": 1400.0 + np.arange(len(days)) % 40}
+    club.history = replace(history, **columns)
     text = visible_text(site.site_files(contents, [], {})[club.page])
     assert "not rated here: April 2016 to August 2020." in text
     assert "highest at 1439, in April 2016, and lowest at 1430, in February 2016." in text

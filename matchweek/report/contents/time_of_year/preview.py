@@ -2,7 +2,7 @@
 
 from matchweek.football.season.tables import Band
 from matchweek.language import N_, _, ngettext
-from matchweek.report.contents.fixtures import Club, Fixture
+from matchweek.report.contents.fixtures import Fixture
 from matchweek.report.contents.issue import LeagueSection
 from matchweek.report.contents.races import main_race, race
 from matchweek.report.contents.stakes import season_weight
@@ -68,11 +68,7 @@ def _opening_match(opener: Fixture) -> KeyPoint:
 
 def _newcomers(section: LeagueSection, table: StoryTable) -> list[KeyPoint]:
     """The clubs that were not in the league last season, with where they are expected to finish."""
-
-    def was_member(club: Club) -> bool:
-        return any(point.league is section.league and point.season == section.season - 1 for point in club.history)
-
-    newcomers = [row for row in table.rows if not was_member(row.club)]
+    newcomers = [row for row in table.rows if not row.club.history.has_season(section.league, section.season - 1)]
     if not newcomers or 2 * len(newcomers) > len(table.rows):  # then last season is not stored
         return []
     places = [f"{row.club.full_name} {ordinal(row.place)}" for row in newcomers]

@@ -9,8 +9,9 @@ from sqlmodel import Session
 
 from matchweek.football.season.rules import Regulations
 from matchweek.ratings.arrays import Floats, Ints, MatchTable, take
+from matchweek.ratings.elo import ELO_PER_GOAL
 from matchweek.ratings.europe.cup_inputs import CUP_INPUTS, cup_inputs
-from matchweek.ratings.europe.scale import SCALED_COLUMNS, LeagueRatings
+from matchweek.ratings.europe.scale import ELO, SCALED_COLUMNS, LeagueRatings
 from matchweek.ratings.pool import COLUMNS
 from matchweek.ratings.win_chance import win_chance
 from matchweek.store import matches
@@ -59,6 +60,7 @@ class YearMaker:
         after = self._ranker.clubs_rated(clubs, ranking.days[0], played.after.reshape(-1, len(COLUMNS)))
         packed = self._packed(played, after._replace(ratings=on_the_eve), after)
         packed["p_win"] = _win_chances(np.column_stack([packed["elo_before"], played.before[:, 2]]))
+        packed["gain"] = played.after[..., COLUMNS.index("elo")] - played.before[:, :2]
         return packed
 
     def _cup_matches(self, ranking: DailyRanking) -> Packed:
@@ -72,6 +74,9 @@ class YearMaker:
         # As in a forecast, a club whose league is not rated has at least the level of the cup that it has reached.
         inputs = cup_inputs(self._regulations.catalogue, europe.scale, played, sides, [])
         packed["p_win"] = _win_chances(inputs[:, [CUP_INPUTS.index(name) for name in ELO_INPUTS]].astype(np.float64))
+        days = packed["day"].repeat(2).astype(np.int64)
+        own_shifts = europe.scale.place(sides, days).own - europe.scale.place(sides, days - 1).own
+        packed["gain"] = ELO_PER_GOAL * own_shifts[:, ELO].reshape(-1, 2)
         return packed
 
     def _packed(self, played: RatedMatches | MatchTable, before: LeagueRatings, after: LeagueRatings) -> Packed:
