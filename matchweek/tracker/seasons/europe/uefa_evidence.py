@@ -1,6 +1,7 @@
 """Gathering what is known of a season of the UEFA cups at a moment: stored results, and confirmed outcomes."""
 
 import datetime as dt
+from calendar import THURSDAY
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -101,7 +102,8 @@ def _qualifiers(session: Session, qualifying: Competition, season: int, moment: 
     today = qualifying.day(moment)
     played = [match for match in lookup.season_matches(session, qualifying, season, moment) if match.has_result]
     latest = max((match.date for match in played), default=dt.date.min)
-    evidence = _estimated(qualifying, season, today, today if today - latest <= QUALIFYING_PAUSE else latest)
+    is_under_way = today - latest <= QUALIFYING_PAUSE
+    evidence = _estimated(qualifying, season, today, max(latest, _last_thursday(today)) if is_under_way else latest)
     return evidence._replace(
         points=coefficients.qualifying_points(played), gap=CoefficientGap.MISSING if evidence.estimated_past else None
     )
@@ -111,9 +113,15 @@ def _estimated(
     competition: Competition, season: int, today: dt.date, counted_until: dt.date = dt.date.min
 ) -> CupEvidence:
     """Return the evidence of a competition whose points are estimated from the day after `counted_until`."""
-    counted, given_out = (coefficients.share_given_out(competition, season, day) for day in (counted_until, today))
+    counted = coefficients.share_given_out(competition, season, counted_until)
+    given_out = max(counted, coefficients.share_given_out(competition, season, _last_thursday(today)))
     gap = CoefficientGap.MISSING if coefficients.are_drawn(season, today) else CoefficientGap.NOT_DRAWN
     return CupEvidence(competition, {}, estimated_past=given_out - counted, estimated=1 - counted, gap=gap)
+
+
+def _last_thursday(today: dt.date) -> dt.date:
+    """Return the day on which UEFA's last week of matches ended. An estimate grows by whole weeks, as points do."""
+    return today - dt.timedelta(days=(today.weekday() - THURSDAY - 1) % 7 + 1)
 
 
 def _stored_club(session: Session, regulations: Regulations, name: str) -> list[int]:
