@@ -32,8 +32,8 @@ class Rows(NamedTuple):
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
     def to_json(self) -> str:
-        lines = (json.dumps(record, default=_iso, ensure_ascii=False, allow_nan=False) for record in self.records())
-        return "[" + ",\n ".join(lines) + "]\n"
+        encoder = json.JSONEncoder(default=_iso, ensure_ascii=False, allow_nan=False)
+        return "[" + ",\n ".join(map(encoder.encode, self.records())) + "]\n"
 
     def to_csv(self) -> str:
         return csv_text(self.columns, zip(*self.rows, strict=True))

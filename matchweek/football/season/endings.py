@@ -122,7 +122,7 @@ def possible_places(state: SeasonState) -> dict[int, range]:
     deciding = level_pairs(state).values()
     best = {row.club: row.overall for row in table}
     worst = dict(best)
-    for above, below in combinations(table, 2):
+    for above, below in combinations(table, 2) if missing or deciding else ():
         lacks_result = missing[above.club] or missing[below.club]
         within_reach = below.points + state.rules.win_points * missing[below.club] >= above.points
         could_pass = lacks_result and within_reach and group_of[above.club] == group_of[below.club]

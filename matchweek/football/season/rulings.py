@@ -177,7 +177,9 @@ class LeagueSeason:
             withdrawn=self.withdrawn,
             deductions=deductions,
         )
-        state = replace(state, missing=_missing_for_good(state, day))
+        missing = _missing_for_good(state, day)
+        if missing:
+            state = replace(state, missing=missing)
         verdicts = self._verdicts(day)
         if not verdicts or not state.table_is_final:
             return state

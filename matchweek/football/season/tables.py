@@ -229,7 +229,7 @@ class SeasonState:
     @property
     def table_is_final(self) -> bool:
         """Whether every club is known and no match of the table is left to play."""
-        return self.complete_list and next(self._remaining(), None) is None
+        return self.complete_list and not self._remaining
 
     @property
     def finished(self) -> bool:
@@ -348,17 +348,16 @@ class SeasonState:
 
     def remaining(self) -> list[RemainingMatch]:
         """Return the matches left in the table."""
-        return list(self._remaining())
+        return list(self._remaining)
 
-    def _remaining(self) -> Iterator[RemainingMatch]:
+    @cached_property
+    def _remaining(self) -> Sequence[RemainingMatch]:
         if self.stopped or self.missing:
-            return
+            return []
         if self.rules.phases.is_round_robin:
-            yield from self._left_in_round_robin()
-            return
-        for match in self.matches:
-            if not match.has_result and match.status is not Status.CANCELLED:
-                yield RemainingMatch(match.home, match.away, match=match.id)
+            return list(self._left_in_round_robin())
+        unplayed = [match for match in self.matches if not match.has_result and match.status is not Status.CANCELLED]
+        return [RemainingMatch(match.home, match.away, match=match.id) for match in unplayed]
 
     def _left_in_round_robin(self) -> Iterator[RemainingMatch]:
         """Yield the matches left to play. No schedule is needed: every pair meets `legs` times, hosting in turn."""
@@ -369,21 +368,21 @@ class SeasonState:
         for first, second in combinations(range(len(self.clubs)), 2):
             pair = self.clubs[first], self.clubs[second]
             listed = meetings.get(frozenset(pair), [])
-            in_groups = [match for match in listed if match.stage is Stage.SPLIT]
             for match in listed:
                 # A cancellation is listed with hindsight where the whole season was stopped later.
                 if not match.has_result and (match.status is not Status.CANCELLED or self.rules.curtailed):
+                    in_groups = [meeting for meeting in listed if meeting.stage is Stage.SPLIT]
                     group_leg = in_groups.index(match) + 1 if match in in_groups else 0
                     yield RemainingMatch(match.home, match.away, group_leg, match.id)
-            hosted = Counter(match.home for match in listed)
+            hosts = [match.home for match in listed]
             group_legs = max(split.legs) if split else 0
             if split and groups is not None:
                 group_legs = split.legs_by_group[groups[0, first]] if groups[0, first] == groups[0, second] else 0
             if pair[0] in self.withdrawn or pair[1] in self.withdrawn:
                 continue
             for leg in range(len(listed), self.rules.legs + group_legs):
-                host, visitor = sorted(pair[:: 1 if (first + second) % 2 else -1], key=hosted.__getitem__)
-                hosted[host] += 1
+                host, visitor = sorted(pair[:: 1 if (first + second) % 2 else -1], key=hosts.count)
+                hosts.append(host)
                 yield RemainingMatch(host, visitor, max(0, leg + 1 - self.rules.legs))
 
     def ranked_clubs(self) -> list[int]:
@@ -406,6 +405,10 @@ class SeasonState:
 
     def table(self) -> list[Standing]:
         """Return the table, or those of the drawn groups in turn. A stopped season is ranked on points per match."""
+        return list(self._table)
+
+    @cached_property
+    def _table(self) -> Sequence[Standing]:
         if self.rules.phases.regular is None:
             return self._knockout_standings()
         results = self.results(self.played)
