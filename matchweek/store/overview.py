@@ -39,13 +39,6 @@ def ranking_stamp(session: Session) -> str:
     return hashlib.sha256(repr(query(session, "SELECT * FROM club_rank ORDER BY rank")).encode()).hexdigest()
 
 
-def last_result_known(session: Session, now: dt.datetime) -> str | None:
-    """The last instant up to `now` at which a result became known, as it is stored."""
-    sql = "SELECT max(known_at) FROM league_match WHERE known_at <= ?"
-    instant: str | None = query(session, sql, instant_cell(now))[0][0]
-    return instant
-
-
 def stamp(session: Session) -> tuple[object, ...]:
     """A value that changes whenever a forecast, a model or season odds are stored, or the rating code changes."""
     sql = """SELECT (SELECT max(id) FROM forecast), (SELECT max(id) FROM model),

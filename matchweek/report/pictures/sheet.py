@@ -3,6 +3,7 @@
 import io
 import logging
 import warnings
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,11 @@ log = logging.getLogger(__name__)
 WIDTH, MARGIN, MASTHEAD_HEIGHT, LINE_HEIGHT = 576, 24, 38, 1.3
 FONT = "DejaVu Sans"  # which comes with Matplotlib
 DOTS_PER_INCH = 250  # 2,000 pixels across, which prints 17 cm wide at 300 dpi
+PNG_OPTIONS = {"compress_level": 3}  # higher levels are slow, and save little
 TITLE_SIZE, NOTE_SIZE, CREDIT_SIZE = 17, 10, 7
 
 
+@lru_cache(maxsize=4096)  # every picture wraps the same credit
 def text_width(text: str, size: float, *, bold: bool = False) -> float:
     """The width of one line of text, in points."""
     font = FontProperties(family=FONT, size=size, weight="bold" if bold else "normal")
@@ -108,8 +111,9 @@ class Sheet:
         """Save the picture in the format that the file's suffix names."""
         # The user's matplotlibrc must not crop or scale it.
         settings = rc_context({"savefig.bbox": None, "savefig.dpi": "figure"})
+        options: dict[str, Any] = {"pil_kwargs": PNG_OPTIONS} if target.suffix.lower() == ".png" else {}
         with settings, warnings.catch_warnings(action="ignore"):  # Matplotlib warns of each missing letter
-            self.figure.savefig(target, metadata={"Title": self._title})
+            self.figure.savefig(target, metadata={"Title": self._title}, **options)
         if self._has_missing_letters():
             log.warning("%s has boxes for letters that its font lacks; the site's buttons use your own fonts", target)
 

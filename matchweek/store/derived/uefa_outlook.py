@@ -26,6 +26,11 @@ def latest(session: Session, inputs: str) -> UefaOutlook | None:
     )
 
 
+def stamp(session: Session) -> object:
+    """A value that changes with the cached outlook's figures."""
+    return notes.json_note(session, NOTE) | {"inputs": None}
+
+
 def latest_result_time(session: Session, now: dt.datetime) -> str | None:
     """When the latest result of any competition up to `now` became known, as it is stored."""
     sql = "SELECT max(known_at) FROM league_match WHERE known_at <= ?"

@@ -15,6 +15,7 @@ from matchweek.dependencies import SITE
 from matchweek.errors import NoSeasonOddsError, WrongSettingError
 from matchweek.football.competitions import Competition
 from matchweek.store import clubs, matches, notes, overview, published
+from matchweek.store.derived import uefa_outlook
 from matchweek.store.record.issues import IssueEntry
 from matchweek.tracker.evaluate.backtest_summary import SUMMARY_FILE
 from matchweek.tracker.forecast.forecasts import WEEK, coming_fixtures
@@ -45,7 +46,8 @@ class SiteVersion(NamedTuple):
 
 def current_version(session: Session, home: Home, entries: Sequence[IssueEntry], now: dt.datetime) -> SiteVersion:
     """Return the version that the site should have: the saved one, unless something has changed since."""
-    version, saved = SiteVersion(_digest(session, home, now), issues_stamp(entries, now), now), saved_version(session)
+    version = SiteVersion(contents_digest(session, home, now), issues_stamp(entries, now), now)
+    saved = saved_version(session)
     if saved and saved.as_of <= now and saved._replace(as_of=now) == version:
         return saved
     return version
@@ -68,7 +70,7 @@ def issues_stamp(entries: Sequence[IssueEntry], now: dt.datetime) -> str:
     return _hash([(entry.week, entry.published_at, entry.published_at <= now) for entry in entries])
 
 
-def _digest(session: Session, home: Home, now: dt.datetime) -> str:
+def contents_digest(session: Session, home: Home, now: dt.datetime) -> str:
     """Return a hash of what the site shows. The clock is in it only through what it decides."""
     summary_file = home.path / SUMMARY_FILE
     of_the_home = [
@@ -84,6 +86,7 @@ def _digest(session: Session, home: Home, now: dt.datetime) -> str:
         overview.stamp(session),
         overview.ratings_stamp(session),
         overview.ranking_stamp(session),
+        uefa_outlook.stamp(session),
         source_credits(session, home),
         clubs.details(session),
         published.taken_stamp(session),
@@ -91,7 +94,7 @@ def _digest(session: Session, home: Home, now: dt.datetime) -> str:
     ]
     by_the_clock = [
         changes_since(home, now),
-        overview.last_result_known(session, now),
+        uefa_outlook.latest_result_time(session, now),
         [competition.season_of(competition.day(now)) for competition in home.catalogue.values()],
         have_words_expired(session, home),
     ]

@@ -17,7 +17,7 @@ from matchweek.football.season.tables import SeasonState, appearances
 from matchweek.rulebook import Rulebook
 from matchweek.store import published
 from matchweek.store.derived import history
-from matchweek.store.derived.text_cache import TextCache
+from matchweek.store.derived.file_cache import FileCache
 from matchweek.tracker.query.stored_seasons import stored_season
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.seasons.standings import ending_at
@@ -39,7 +39,7 @@ def final_tables(session: Session, home: Home, now: dt.datetime) -> dict[tuple[C
 
     A season is worked out again only when its matches, the next season's or the rules have changed.
     """
-    kept = TextCache(session, "final-tables")
+    kept = FileCache(session, "final-tables")
     rulebook = rulebook_of(home.settings).model_dump(include=set(Rulebook.model_fields))
     shared = f"{FINAL_TABLES.fingerprint()} {rulebook}"
     readings = published.stamp(session)
@@ -53,19 +53,19 @@ def final_tables(session: Session, home: Home, now: dt.datetime) -> dict[tuple[C
         inputs.append(league.last_day(season) < league.day(now))
         if league.day(now) - stamp.last_day < SETTLING_TIME:
             inputs += [league.day(now).isocalendar()[:2], readings]
-        text = kept.get(repr(inputs), partial(_final_table, session, home, league, season, now))
-        champion, positions = json.loads(text)
+        packed = kept.get(repr(inputs), partial(_final_table, session, home, league, season, now))
+        champion, positions = json.loads(packed)
         tables[league, season] = FinalTable(champion, dict(positions))
     kept.save()
     return tables
 
 
-def _final_table(session: Session, home: Home, league: Competition, number: int, now: dt.datetime) -> str:
+def _final_table(session: Session, home: Home, league: Competition, number: int, now: dt.datetime) -> bytes:
     """Return a season's champion and its pairs of club and position, as JSON."""
     try:
         season = stored_season(session, home.regulations, league, number, now)
     except NoSeasonOddsError:
-        return json.dumps([None, []])
+        return json.dumps([None, []]).encode()
     state, positions = season.at(now), {}
     if state.finished and not league.is_cup and state.rules.phases.are_known:
         places = possible_places(state)
@@ -81,7 +81,7 @@ def _final_table(session: Session, home: Home, league: Competition, number: int,
     else:
         has_title = not state.title_revoked and "title" not in state.rules.unrecorded
         winners = [club for club, position in positions.items() if position == 1 and has_title]
-    return json.dumps([winners[0] if len(winners) == 1 else None, list(positions.items())])
+    return json.dumps([winners[0] if len(winners) == 1 else None, list(positions.items())]).encode()
 
 
 def _out_of_reach(state: SeasonState) -> list[int]:
