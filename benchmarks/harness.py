@@ -20,13 +20,15 @@ class Cost(NamedTuple):
     cpu_seconds: float
 
 
-def measure(*command):
-    """The wall time, peak memory and CPU time of one process."""
+def measure(*command, may_fail=False):
+    """The wall time, peak memory and CPU time of one process. If it `may_fail`, a failure is only reported."""
     start = time.perf_counter()
     process = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"failed: {command[:8]}")
+        print(f"failed: {' '.join(map(str, command[:10]))}", file=sys.stderr)
+        if not may_fail:
+            sys.exit(1)
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
 
 
@@ -40,18 +42,19 @@ class _Quiet(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def mirrored(folder, home, settings=""):
-    """Serve `folder` on loopback, and point a home's sources at it."""
+def mirrored(folder, home, settings="", *, with_history=True):
+    """Serve `folder` on loopback, and point a home's sources at it. Version 0.2.0 has no source of history."""
     with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(_Quiet, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
+        history = f'[sources.engsoccerdata]\nurl = "{url}/engsoccerdata"\npause_seconds = 0\n'
         home.mkdir(parents=True, exist_ok=True)
         (home / "matchweek.toml").write_text(
             f'{settings}\n[sources.football_data_uk]\nurl = "{url}/football-data-uk"\npause_seconds = 0\n'
             f'[sources.openfootball]\nurl = "{url}/openfootball"\npause_seconds = 0\n'
             f'cups_url = "{url}/openfootball-cups"\n'
             f'[sources.openligadb]\nurl = "{url}/openligadb"\npause_seconds = 0\n'
-            f'[sources.engsoccerdata]\nurl = "{url}/engsoccerdata"\npause_seconds = 0\n'
+            f"{history if with_history else ''}"
             f'[sources.wikipedia]\nurl = "{url}/wikipedia"\npause_seconds = 0\n'
             "[sources.football_data_org]\nenabled = false\n"
         )

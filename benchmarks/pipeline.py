@@ -3,10 +3,9 @@
 Usage: python -m benchmarks.pipeline MIRROR NOW [PART...]
 
 MIRROR holds `football-data-uk/` and `openfootball/`, laid out as the sites are, and NOW is the instant of that copy.
-The parts are import, round, passes, weeks, scale and backup.
+The parts are import, round, passes, scale and backup.
 """
 
-import datetime as dt
 import os
 import shutil
 import statistics
@@ -27,7 +26,6 @@ from matchweek.tracker.runtime.home import Home
 
 DEFAULT = ("E0", "E1", "SP1", "SP2", "D1", "D2", "I1", "I2", "F1", "F2")
 BACKUP_MEGABYTES = 23.6  # a tenth of the whole database that 0.2.0 copied
-WEEKS_TIMED = 3  # within the four weeks after which a pass would also train
 
 
 def season_files(mirror, divisions):
@@ -109,16 +107,6 @@ def passes(mirror, now, scratch):
         print(f"{query[0]}: {seconds:.2f} s, {seconds / baseline:.2f} times the {baseline:.2f} s of importing pandas")
 
 
-def weeks(mirror, now, scratch):
-    """Passes a week apart up to NOW. Each rates a week's results, simulates, and publishes an issue."""
-    with mirrored(mirror, scratch):
-        for back in range(WEEKS_TIMED, -1, -1):
-            then = parse_instant(now) - dt.timedelta(weeks=back)
-            cost = measure(*MATCHWEEK, "--home", scratch, "--now", then.isoformat(), "run", "--once")
-            if back < WEEKS_TIMED:
-                print(f"the pass of {then:%d %b}: {cost.seconds:.1f} s and {cost.megabytes:.0f} MB")
-
-
 def scale(mirror, _, scratch):
     site = mirror / "football-data-uk"
     for files in (season_files(mirror, DEFAULT[:2]), season_files(mirror, DEFAULT), [site / "mmz4281", site / "new"]):
@@ -146,7 +134,6 @@ PARTS = {
     "import": importing,
     "round": new_round,
     "passes": passes,
-    "weeks": weeks,
     "scale": scale,
     "backup": backing_up,
 }

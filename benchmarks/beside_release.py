@@ -1,0 +1,97 @@
+"""Passes and the home's size beside those of version 0.2.0, with default settings on a mirror of the sources.
+
+Usage: python -m benchmarks.beside_release MIRROR NOW
+
+MIRROR and NOW are as for `pipeline`. The two versions take turns, since a shared machine's speed drifts. The release
+comes from this repository's history, and one of its libraries from pip's index.
+"""
+
+import datetime as dt
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks.harness import MATCHWEEK, measure, mirrored
+from matchweek.football.dates import parse_instant
+
+RELEASE = "f5446fc"
+RELEASED_INLINER = "css-inline==0.28.0"  # from its lock; it does not run on today's
+WEEKS_TIMED = 3  # within the four weeks after which a pass would also train
+# The most that today's version may take, as a share of what the release does.
+TARGETS = {"first pass": 0.7, "database": 0.6, "weekly pass": 0.5, "new day without news": 0.25, "backup": 0.1}
+
+
+class Version:
+    """One version's program, with a home of its own."""
+
+    def __init__(self, home, code=None):
+        self.home = home
+        self._program = ("env", "-C", code, *MATCHWEEK) if code else MATCHWEEK
+
+    def run(self, now, *arguments):
+        return measure(*self._program, "--home", self.home, "--now", now.isoformat(), *arguments)
+
+    def run_pass(self, now):
+        return self.run(now, "run", "--once")
+
+
+def unpack_release(folder):
+    folder.mkdir()
+    package = subprocess.check_output(["git", "-C", Path(__file__).parents[1], "archive", RELEASE, "matchweek"])
+    subprocess.run(["tar", "-x", "-C", folder], input=package, check=True)
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", folder, RELEASED_INLINER], check=True)
+    return folder
+
+
+def report(name, unit, released, today):
+    line = f"{name}: {released:.1f} and {today:.1f} {unit}, {today / released:.2f} times"
+    if name in TARGETS:
+        line += f", which {'meets' if today / released <= TARGETS[name] else 'MISSES'} the target of {TARGETS[name]}"
+    print(line, flush=True)
+
+
+def compare(versions, now):
+    first_day = now - dt.timedelta(weeks=WEEKS_TIMED)
+    first = [version.run_pass(first_day) for version in versions]
+    report("first pass", "s", *(cost.seconds for cost in first))
+    report("its memory", "MB", *(cost.megabytes for cost in first))
+    report("database", "MB", *((version.home / "matchweek.db").stat().st_size / 1e6 for version in versions))
+
+    weekly, new_day, nothing_new = [], [], []
+    for week in range(1, WEEKS_TIMED + 1):
+        then = first_day + dt.timedelta(weeks=week)
+        midnight = then.replace(hour=0, minute=0) + dt.timedelta(days=1)
+        weekly.append([version.run_pass(then) for version in versions])
+        for version in versions:  # takes in the evening's matches
+            version.run_pass(midnight - dt.timedelta(minutes=70))
+        nothing_new.append([version.run_pass(midnight - dt.timedelta(minutes=65)) for version in versions])
+        new_day.append([version.run_pass(midnight + dt.timedelta(minutes=170)) for version in versions])
+    for name, runs in {"weekly pass": weekly, "new day without news": new_day, "nothing new": nothing_new}.items():
+        by_version = list(zip(*runs, strict=True))
+        report(name, "s", *(statistics.mean(cost.seconds for cost in costs) for costs in by_version))
+        report("its memory", "MB", *(max(cost.megabytes for cost in costs) for costs in by_version))
+
+    for version in versions:
+        version.run(now, "backup", version.home / "copy.db")
+    report("backup", "MB", *((version.home / "copy.db").stat().st_size / 1e6 for version in versions))
+
+
+def main(mirror, now, scratch):
+    os.environ["TZ"] = "Europe/London"  # the homes' time zone, whose midnight the passes must straddle
+    released = Version(scratch / "released-home", unpack_release(scratch / "released"))
+    today = Version(scratch / "home")
+    with ExitStack() as stack:
+        stack.enter_context(mirrored(mirror, released.home, with_history=False))
+        stack.enter_context(mirrored(mirror, today.home))
+        compare([released, today], now)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(sys.argv[1]), parse_instant(sys.argv[2]), Path(folder))
