@@ -113,7 +113,7 @@ def test_the_draft_that_the_owner_was_sent_goes_out_whatever_has_changed_since(w
 
 
 def test_words_reach_nobody_until_they_are_approved_and_then_every_form(letter, tmp_path, monkeypatch):
-    monkeypatch.setattr("matchweek.tracker.publish.newsletter._save_pictures", lambda *_: [])
+    monkeypatch.setattr("matchweek.tracker.publish.newsletter._drawings", lambda *_: [])
     letter.connect(letter.mail, letter.chat, report='other_languages = ["de"]')
     letter.file().write_text(WORDS, encoding="utf-8")
     assert "has changed since the draft was made" in letter.refusal() and "has changed since" in letter.status()

@@ -65,7 +65,10 @@ def test_a_day_without_a_result_renders_the_same_chances_without_the_network(pub
     before = publisher.lookup("country-england")
     publisher.now = f"{FRIDAY + dt.timedelta(days=1)}T02:00Z"
     monkeypatch.delattr(models, "load")
-    publishing.publish_site(publisher.opened())
+    publisher.configure('[report]\ntitle = "Another"')
+    home = publisher.opened()
+    with home.write_lock():
+        publishing.publish_site(home)
     after = publisher.lookup("country-england")
     assert after["today"] == before["today"] + 1 and after["clubs"] == before["clubs"]
 
@@ -111,7 +114,7 @@ def test_a_week_of_results_leaves_the_files_of_earlier_seasons_alone(publisher):
     before = publisher.files()
     publisher.move_to(FRIDAY + WEEK).run()
     changed = {name for name, content in publisher.files().items() if content != before.get(name)}
-    of_today = {"lookup/country-england.js", "lookup/clubs.js", "lookup/summaries.js"}
+    of_today = {"lookup/checked.js", "lookup/country-england.js", "lookup/clubs.js", "lookup/summaries.js"}
     assert {name for name in changed if name.startswith("lookup/")} == of_today
     assert {name for name in before if name.startswith("lookup/")} > of_today
 

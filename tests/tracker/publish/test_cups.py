@@ -18,8 +18,8 @@ from matchweek.report.site import folder
 from matchweek.report.text.wording import percent, signed
 from matchweek.simulation.season_odds import Stake
 from matchweek.sources.providers import openligadb
-from matchweek.tracker.publish import report_contents
 from matchweek.tracker.publish.league_sections import join_entries
+from matchweek.tracker.publish.site_version import contents_digest
 from tests import cup_files
 from tests.published import CLUBS, SCRIPT, WEEK, Page, crawl
 from tests.server import Server
@@ -65,7 +65,7 @@ def events(program, name=CALENDAR):
 def digest(program):
     home = program.opened()
     with home.read() as session:
-        return report_contents.digest(session, home, home.now())
+        return contents_digest(session, home, home.now())
 
 
 def sides(tie):

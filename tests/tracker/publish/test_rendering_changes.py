@@ -167,3 +167,16 @@ def test_new_results_do_not_make_the_past_or_the_archive_again(publisher, monkey
     remade = {name for name, content in publisher.files().items() if content in made}
     assert {"index.html", "clubs/england-alderby.html", "data/england-alderby.ratings.csv"} <= remade
     assert not {name for name in remade if name.startswith(("issues/", "lookup/club-", "history/20", "cards/issue"))}
+
+
+def test_a_previews_pictures_are_drawn_again_only_when_the_figures_have_changed(publisher, tmp_path, monkeypatch):
+    def pictures(name):
+        publisher("report", "--preview", tmp_path / f"{name}.md")
+        return {file.name.removeprefix(name): file.read_bytes() for file in tmp_path.glob(f"{name}-*.png")}
+
+    first = pictures("first")
+    with monkeypatch.context() as patch:
+        patch.delattr("matchweek.report.pictures.sheet.Sheet.save")
+        assert len(first) > 1 and pictures("again") == first
+    publisher.configure(deduction(9, FRIDAY))
+    assert pictures("docked")["-england-1-table.png"] != first["-england-1-table.png"]
