@@ -1,8 +1,9 @@
 """What is settled, against every way in which small leagues can finish."""
 
 import datetime as dt
+from collections import Counter
 from dataclasses import replace
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -11,9 +12,12 @@ from matchweek.football.season.phases import Groups, Phases, RoundRobin
 from matchweek.simulation.clinching import judge
 from matchweek.simulation.clinching.conditions import NextMatches
 from matchweek.simulation.clinching.days import days_of, earliest_day
-from matchweek.simulation.clinching.open_table import UNDECIDED, Direction
+from matchweek.simulation.clinching.guessing import guessed_results
+from matchweek.simulation.clinching.open_table import UNDECIDED, Direction, FinishQuestion, LevelRival, OpenTable
 from matchweek.simulation.clinching.places import ReachablePlaces
 from matchweek.simulation.clinching.points_needed import points_needed
+from matchweek.simulation.clinching.rival_sets import SETS_TO_TRY, possible_sets
+from matchweek.simulation.clinching.solver import Program
 from matchweek.simulation.clinching.targets import targets
 from matchweek.simulation.season_odds import NeededResult, ResultKind
 from matchweek.simulation.summary import summarise
@@ -48,12 +52,15 @@ def misses(state, endings, given=None):
     return len(missed)
 
 
+def _leave_all_to_the_solver(monkeypatch):
+    monkeypatch.setattr(judge, "guessed_results", lambda _, asked: np.where(asked.given == UNDECIDED, 0, asked.given))
+    monkeypatch.setattr(judge, "possible_sets", lambda *_: None)
+
+
 @pytest.fixture(params=["guesses", "solver alone"])
 def _either_way(request, monkeypatch):
     if request.param == "solver alone":
-        monkeypatch.setattr(
-            judge, "guessed_results", lambda _, asked: np.where(asked.given == UNDECIDED, 0, asked.given)
-        )
+        _leave_all_to_the_solver(monkeypatch)
 
 
 @pytest.mark.usefixtures("_either_way")
@@ -99,9 +106,9 @@ def test_rivals_who_must_take_points_from_each_other_cannot_all_pass():
     assert judged(_rivals_who_meet())[1][0] == 2
 
 
-def test_where_the_solver_has_no_time_the_race_is_open(monkeypatch):
-    monkeypatch.setattr(judge.Program, "_require_whole_wins", lambda _: None)  # with them it needs no time for this
-    monkeypatch.setattr(judge, "SECONDS_IN_ALL", 0.0)
+def test_where_the_solver_may_do_no_work_the_race_is_open(monkeypatch):
+    _leave_all_to_the_solver(monkeypatch)
+    monkeypatch.setattr(judge, "ITERATIONS_IN_ALL", 0)
     state = _rivals_who_meet()
     places = ReachablePlaces(state, state.remaining())
     assert places.can_finish(0, Direction.BELOW, 3, places.table.no_results()) and places.allowance.has_run_out
@@ -142,7 +149,7 @@ def test_the_points_needed_are_one_more_than_the_most_with_which_a_club_can_fail
     assert len(found) > 6 and missed <= 1
 
 
-def test_out_of_time_the_points_needed_are_still_enough(monkeypatch):
+def test_where_the_solver_gives_up_the_points_needed_are_still_enough(monkeypatch):
     states = [league(seed, RULES["goal difference"], clubs=8, left=24) for seed in range(3)]
 
     def needs():
@@ -150,9 +157,48 @@ def test_out_of_time_the_points_needed_are_still_enough(monkeypatch):
         return [points_needed(places, club, 6) or 99 for places in tables for club in range(8)]
 
     exact = needs()
-    monkeypatch.setattr(judge, "SECONDS_IN_ALL", 0.0)
+    monkeypatch.setattr("matchweek.simulation.clinching.points_needed.possible_sets", lambda *_: None)
+    monkeypatch.setattr(judge, "ITERATIONS_IN_ALL", 0)
     hurried = needs()
     assert hurried != exact and all(safe >= fewest for safe, fewest in zip(hurried, exact, strict=True) if fewest < 99)
+
+
+def test_where_too_many_level_finishes_are_left_to_try_the_points_needed_are_still_enough(monkeypatch):
+    monkeypatch.setattr(judge, "LEVEL_FINISHES_TIMES_MATCHES", 0)
+    gave_up = 0
+    for seed in range(12):
+        state = league(seed, RULES["head to head"], clubs=4, left=5)
+        endings, places = every_ending(state), ReachablePlaces(state, state.remaining())
+        for club, line in product(state.clubs, (1, 2, 3)):
+            places.allowance.has_run_out = False
+            needed = points_needed(places, club, line)
+            if needed is not None:
+                has_them = endings.points[:, club] >= places.table.points[club] + needed
+                assert (endings.places[has_them, club] < line).all(), (seed, club, line)
+                gave_up += places.allowance.has_run_out
+    assert gave_up > 3
+
+
+@pytest.mark.parametrize(("win", "draw"), [(3, 1), (2, 1), (4, 1), (3, 2), (3, 0)])
+def test_counting_and_guessing_agree_with_the_solver_on_tables_too_large_for_brute_force(win, draw):
+    random, answers = np.random.default_rng(0), Counter()
+    for _ in range(60):
+        home, away = random.permutation(list(permutations(range(10), 2)))[:30].T
+        table = OpenTable(random.integers(0, 6 * win, 10), home, away, np.zeros(10, np.intp), win, draw)
+        side = Direction(random.choice([1, -1]))
+        club = int((-side * table.points).argmax())
+        given = table.with_club_on(side, club, table.no_results())
+        for rivals in range(1, 10):
+            question = FinishQuestion(club, side, rivals, given, LevelRival.COUNTS)
+            sets = possible_sets(table, question)
+            guesses = [guessed_results(table, question, is_chosen) for is_chosen in sets[:SETS_TO_TRY]]
+            assert all((guess == given)[given != UNDECIDED].all() for guess in guesses)
+            if not any((table.gaps(question, guess) >= 0).sum() > rivals for guess in guesses):
+                is_possible = Program(table, question).solve(most_nodes=10_000) is not None
+                assert len(sets) or not is_possible
+                answers["left to the solver" if len(sets) else "counted"] += 1
+                break
+    assert answers["counted"] > max(10, 3 * answers["left to the solver"])
 
 
 def first_day_settled(state, endings, club, line):

@@ -52,7 +52,16 @@ class NextMatches:
         club = self._clubs[number]
         match = self.of_club.get(club)
         own = [] if match is None else [NeededResult(match, club, kind) for kind in _TOWARDS[side]]
-        helps = self._helps(club, match, side)
+        # Few other clubs matter. If one's most helpful result is not enough beside the club's own best, none is.
+        likelier, most_helpful = _TOWARDS[Direction(-side)]
+        others = [
+            (other, its_match)
+            for other, its_match in self._others(club, match)
+            if self._settles([*own[-1:], NeededResult(its_match, other, most_helpful)], number, side, line)
+        ]
+        helps = [
+            NeededResult(its_match, other, kind) for kind in (likelier, most_helpful) for other, its_match in others
+        ]
 
         def first_that_settles(options: Iterable[list[NeededResult]]) -> list[NeededResult] | None:
             return next((results for results in options if self._settles(results, number, side, line)), None)
@@ -77,8 +86,8 @@ class NextMatches:
             allowed[column] = [sign if is_host else -sign for sign in result.kind.signs]
         return allowed
 
-    def _helps(self, club: int, own: int | None, side: Direction) -> list[NeededResult]:
-        """Return the results of other clubs' next matches that could take a club to one side, the likelier first."""
+    def _others(self, club: int, own: int | None) -> list[tuple[int, int]]:
+        """Return the other clubs whose next match can be named with a club's own, each with that match."""
         last_day = max(self._day.values(), default=0) if own is None else self._day[own] + SAME_ROUND
         others = [
             (other, match) for other, match in self.of_club.items() if match != own and self._day[match] <= last_day
@@ -86,9 +95,7 @@ class NextMatches:
         # The nearest in points come first, so that of a match's two clubs the rival is the one that is named.
         points = dict(zip(self._clubs, self._places.table.points.tolist(), strict=True))
         others.sort(key=lambda pair: abs(points[pair[0]] - points[club]))
-        return [
-            NeededResult(match, other, kind) for kind, (other, match) in product(_TOWARDS[Direction(-side)], others)
-        ]
+        return others
 
     def _is_near(self, club: int, side: Direction, line: int) -> bool:
         """Whether the club's race is open, and so close to settled that two results might do it."""

@@ -16,8 +16,8 @@ Row = NDArray[np.float64]  # a coefficient for each variable
 _TOLERANCE = 1e-4  # above the solver's own, and far below a point
 
 
-class OutOfTimeError(Exception):
-    """The solver stopped without an answer."""
+class GaveUpError(Exception):
+    """The search for an answer reached its limit of work."""
 
 
 class Program:
@@ -36,6 +36,9 @@ class Program:
         )
         self._size = 2 * matches + 4 * clubs
         self._has_level_rows = False
+        self.iterations = 0  # of the simplex method, in all its searches
+        # With `most_points`, the total that its searches, finished or not, have proved that the club cannot exceed.
+        self.most_points_possible = math.inf
 
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
         self._highs.setOptionValue("output_flag", False)
@@ -62,34 +65,29 @@ class Program:
         if most_points:
             self._highs.changeColsCost(self._size, every, -self._gains[question.club])
 
-    @property
-    def seconds_taken(self) -> float:
-        return float(self._highs.getRunTime())
-
-    @property
-    def most_points_possible(self) -> float:
-        """The total that the last search, finished or not, has proved that the club cannot exceed."""
-        gain = -self._highs.getInfo().mip_dual_bound
-        return (
-            self._if_all_drawn[self._question.club] + math.floor(gain + _TOLERANCE) if math.isfinite(gain) else math.inf
-        )
-
     def require_points(self, total: int) -> None:
         """Allow only results that give the club at least this total."""
         club = self._question.club
         self._require(self._gains[club], total - self._if_all_drawn[club])
 
-    def solve(self, seconds: float) -> Signs | None:
-        """Return results that fit, or None if it is proved that there are none. `seconds` is for all its searches."""
+    def solve(self, most_nodes: int) -> Signs | None:
+        """Return results that fit, or None if it is proved that there are none. Raises GaveUpError."""
         from highspy import HighsModelStatus
 
-        self._highs.setOptionValue("time_limit", max(0.0, seconds - self.seconds_taken))
+        self._highs.setOptionValue("mip_max_nodes", most_nodes)
         self._highs.run()
-        status = self._highs.getModelStatus()
+        status, info = (
+            self._highs.getModelStatus(),
+            self._highs.getInfo(),
+        )  # the next change to the program clears these
+        self.iterations += max(0, info.simplex_iteration_count)
+        if info.valid and math.isfinite(info.mip_dual_bound):
+            gain = math.floor(_TOLERANCE - info.mip_dual_bound)
+            self.most_points_possible = self._if_all_drawn[self._question.club] + gain
         if status == HighsModelStatus.kInfeasible:
             return None
         if status != HighsModelStatus.kOptimal:
-            raise OutOfTimeError
+            raise GaveUpError
         values, results = np.rint(self._highs.getSolution().col_value), self._question.given.copy()
         results[self._matches] = values[self._home_wins] - values[self._away_wins]
         return results
@@ -122,7 +120,7 @@ class Program:
         """Require that a rival that counts has the wins that it needs to pass the club, or draws for the last one.
 
         The other rows imply this, but not for fractions of wins, with which the solver works out its bounds. Without
-        it, whether a leader can still be relegated is seldom answered in time. The club's own results must be given.
+        it, whether a leader can still be relegated takes many times as long to answer. The club's own results must be given.
         """
         table, question = self._table, self._question
         points = table.points_after(question.given)

@@ -30,7 +30,7 @@ class NeedsFinder:
         scores = [(match.home, match.away, match.score) for match in state.played]
         facts = SEASON_ODDS.fingerprint(), state.rules, state.table(), scores, self._remaining, listed_days(state)
         self._digest = hashlib.sha256(repr(facts).encode()).hexdigest()
-        self._places: dict[int, ReachablePlaces] = {}  # by line, so that each race has the solver's whole time
+        self._places: dict[int, ReachablePlaces] = {}  # by line, so that each race has the solver's whole allowance
 
     def of(self, club: int, outlook: RaceOutlook) -> RaceNeeds:
         """Return what a club needs in a race."""
