@@ -104,14 +104,14 @@ def _fitted(weights: NDArray[np.float64], chances: NDArray[np.float64]) -> NDArr
     """The weights of each match's scores, rescaled to its chances."""
     outcomes, is_over, _ = _regions(weights.shape[-1])
     grid, over = weights.reshape(-1, is_over.size), chances[:, 3]
-    partitions = [
-        (np.array([is_over, ~is_over], float).reshape(2, -1), np.column_stack([over, 1 - over])),
-        (outcomes.astype(float).reshape(3, -1), chances[:, :3]),
-    ]
+    # Scores with the same outcome on the same side of 2.5 goals are rescaled alike, so only their totals are fitted.
+    is_in_part = (np.array([is_over, ~is_over])[:, None] & outcomes).reshape(6, -1).astype(float)
+    totals = (is_in_part @ grid.T).reshape(2, 3, -1)  # [over or under, outcome, match]
+    fitted, over_or_under = totals.copy(), np.array([over, 1 - over])
     for _ in range(_FITTING_ROUNDS):
-        for regions, wanted in partitions:
-            grid *= (wanted / (grid @ regions.T)) @ regions
-    return np.asarray(grid.reshape(weights.shape))
+        fitted *= (over_or_under / fitted.sum(axis=1))[:, None]
+        fitted *= chances[:, :3].T / fitted.sum(axis=0)
+    return np.asarray(grid * ((fitted / totals).reshape(6, -1).T @ is_in_part)).reshape(weights.shape)
 
 
 def even_scorelines(count: int) -> NDArray[np.float64]:

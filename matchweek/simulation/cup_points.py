@@ -22,7 +22,9 @@ from matchweek.simulation.tie_chances import GAPS, TIE_GAP_STEP, TIE_GAP_STEPS, 
 SETTLED_IN_EXTRA_TIME = 0.5
 # By [first leg's margin, second leg's], a side's chance of winning the tie. None is quite 0, so that a tie whose
 # winner is known only from the next round still has legs to draw.
-_WINS_TIE = np.maximum((1 + np.sign(MARGINS[:, None] + MARGINS[None, :])) / 2, 1e-9)
+_WINS_TIE = np.maximum((1 + np.sign(MARGINS[:, None] + MARGINS[None, :])) / 2, 1e-9).astype(np.float32)
+
+Chances = NDArray[np.float32]  # in single precision, as there is one for every margin of every tie in every run
 
 
 class CupRuns(NamedTuple):
@@ -35,7 +37,7 @@ class CupRuns(NamedTuple):
 class _LegMargins(NamedTuple):
     """One leg of each of a round's ties."""
 
-    chances: Floats  # by [run, tie, margin], that the tie's host wins the leg by so much
+    chances: Chances  # by [run, tie, margin], that the tie's winner wins the leg by so much
     is_played: NDArray[np.bool_]  # by [run, tie]
 
 
@@ -58,7 +60,7 @@ def cup_runs(state: SeasonState, played: PlayedSeason, forecasts: TieChances, se
     for ties in played.rounds:
         losers = np.where(ties.winners == ties.hosts, ties.visitors, ties.hosts)
         legs = _legs(ties, forecasts)
-        for margin, leg in zip(_winners_margins(ties, legs, random), legs, strict=True):
+        for margin, leg in zip(_winners_margins(legs, random), legs, strict=True):
             points[every_run, ties.winners] += np.where(leg.is_played, 0, _points_for(margin))
             points[every_run, losers] += np.where(leg.is_played, 0, _points_for(-margin))
         if ties is not played.rounds[-1]:
@@ -92,32 +94,37 @@ def _legs(ties: PlayedRound, forecasts: TieChances) -> tuple[_LegMargins, _LegMa
             if ties.rules.legs == 1:  # a run may name either side first
                 margins[pair[::-1]], is_played[pair[::-1]] = margins[pair][::-1, ::-1], is_played[pair]
     hosts, visitors = ties.hosts, ties.visitors
+    host_won = ties.winners == hosts
     gaps = np.clip(np.rint(ties.gaps / TIE_GAP_STEP), -TIE_GAP_STEPS, TIE_GAP_STEPS).astype(np.intp) + TIE_GAP_STEPS
-    second = _LegMargins(margins[hosts, visitors, gaps], is_played[hosts, visitors])
+    for_either_side = np.stack([margins[..., ::-1], margins], dtype=np.float32)  # the away club, then the home club
+
+    def leg(home: Indices, away: Indices, home_gaps: Indices, home_won: NDArray[np.bool_]) -> _LegMargins:
+        return _LegMargins(for_either_side[home_won.astype(np.intp), home, away, home_gaps], is_played[home, away])
+
+    second = leg(hosts, visitors, gaps, host_won)
     if ties.rules.legs == 1:
-        return _LegMargins(np.broadcast_to(_exactly(0), second.chances.shape), np.ones_like(second.is_played)), second
-    return _LegMargins(margins[:, :, ::-1, ::-1][visitors, hosts, gaps], is_played[visitors, hosts]), second
+        drawn_match = np.broadcast_to(_exactly(0).astype(np.float32), second.chances.shape)
+        return _LegMargins(drawn_match, np.ones_like(second.is_played)), second
+    return leg(visitors, hosts, len(GAPS) - 1 - gaps, ~host_won), second
 
 
 def _exactly(margin: int) -> Floats:
     return np.asarray(np.clip(margin, MARGINS[0], MARGINS[-1]) == MARGINS, float)
 
 
-def _winners_margins(
-    ties: PlayedRound, legs: tuple[_LegMargins, _LegMargins], random: np.random.Generator
-) -> tuple[Indices, Indices]:
+def _winners_margins(legs: tuple[_LegMargins, _LegMargins], random: np.random.Generator) -> tuple[Indices, Indices]:
     """Draw the winner's margin in the first leg, and in the second after any extra time, each by [run, tie]."""
-    host_won = (ties.winners == ties.hosts)[..., None]
-    first_chances, second_chances = (np.where(host_won, leg.chances, leg.chances[..., ::-1]) for leg in legs)
+    shape = legs[0].is_played.shape
+    first_chances, second_chances = (leg.chances.reshape(-1, len(MARGINS)) for leg in legs)
     first = _draw(first_chances * (second_chances @ _WINS_TIE.T), random)
     second = _draw(second_chances * _WINS_TIE[first], random)
     is_level = MARGINS[first] + MARGINS[second] == 0
     scores_in_extra_time = is_level & (random.random(is_level.shape) < SETTLED_IN_EXTRA_TIME)
-    return MARGINS[first], MARGINS[second] + scores_in_extra_time
+    return MARGINS[first].reshape(shape), (MARGINS[second] + scores_in_extra_time).reshape(shape)
 
 
-def _draw(weights: Floats, random: np.random.Generator) -> Indices:
-    """Draw an index along the last axis, in proportion to the weights."""
-    cumulative = weights.cumsum(axis=-1)
-    thresholds = random.random(weights.shape[:-1]) * cumulative[..., -1]
-    return np.asarray((cumulative > thresholds[..., None]).argmax(axis=-1))
+def _draw(weights: Chances, random: np.random.Generator) -> Indices:
+    """Draw a column for each row, in proportion to the weights."""
+    cumulative = np.tri(weights.shape[1], dtype=np.float32) @ weights.T  # several times faster than `cumsum`
+    thresholds = random.random(len(weights)) * cumulative[-1]
+    return np.asarray((cumulative[:-1] <= thresholds).sum(axis=0))

@@ -147,7 +147,7 @@ def uefa_outlook(
     winners = [_winners(cup, countries, country_of, runs, random) for cup in cups]
     outcomes = {}
     for number, country in enumerate(countries):
-        own_winners = [np.where(winners_country == country, club, FOREIGN_CLUB) for club, winners_country in winners]
+        own_winners = [np.where(winners_country == number, club, FOREIGN_CLUB) for club, winners_country in winners]
         outcomes[country] = _outcomes(has_place[:, number], own_winners)
     entrants = {cup.competition.id: list(cup.points) for cup in evidence}
     contenders = {cup.competition.id: cup.contenders for cup in cups}
@@ -189,19 +189,31 @@ def _usual_points(competition: Competition, countries: Sequence[str]) -> Floats:
 
 def _winners(
     cup: CupEvidence, countries: Sequence[str], country_of: Mapping[int, str], runs: int, random: np.random.Generator
-) -> tuple[NDArray[np.intp], NDArray[np.str_]]:
-    """Return, by run, the id of a cup's winner and its country."""
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return, by run, the id of a cup's winner and the index of its country, or -1 if that is not listed."""
     if cup.contenders is None:
         weights = _usual_points(cup.competition, countries) ** WINNING_POWER
-        return np.full(runs, UNKNOWN_CLUB), random.choice(countries, runs, p=weights / weights.sum())
+        return np.full(runs, UNKNOWN_CLUB), random.choice(len(countries), runs, p=weights / weights.sum())
     if cup.runs and len(cup.contenders) > 1:
         clubs = cup.runs.winners
     else:
         clubs = random.choice(cup.contenders or [FOREIGN_CLUB], runs)
-    return clubs, np.array([country_of.get(club, "") for club in clubs.tolist()])
+    distinct, index = np.unique(clubs, return_inverse=True)
+    numbers = {country: number for number, country in enumerate(countries)}
+    return clubs, np.array([numbers.get(country_of.get(club, ""), -1) for club in distinct.tolist()])[index]
 
 
 def _outcomes(has_place: NDArray[np.bool_], winners: Sequence[NDArray[np.intp]]) -> list[CountryOutcome]:
     """Return a country's different outcomes, given by run whether it has an extra place and who wins each cup."""
-    counts = Counter(zip(has_place.tolist(), *(clubs.tolist() for clubs in winners), strict=True))
-    return [CountryOutcome(count / len(has_place), extra, clubs) for (extra, *clubs), count in sorted(counts.items())]
+    # Each outcome is counted as one number, whose digits are its winners' places among those of their cup.
+    outcomes = has_place.astype(np.intp)
+    for clubs in winners:
+        possible = np.union1d(clubs[clubs != FOREIGN_CLUB], [FOREIGN_CLUB])
+        outcomes = outcomes * len(possible) + np.searchsorted(possible, clubs)
+    counts = np.bincount(outcomes)
+    run_with = np.empty(len(counts), np.intp)
+    run_with[outcomes] = np.arange(len(outcomes))
+    return [
+        CountryOutcome(int(count) / len(outcomes), bool(has_place[run]), [int(clubs[run]) for clubs in winners])
+        for count, run in zip(counts[counts > 0], run_with[counts > 0], strict=True)
+    ]

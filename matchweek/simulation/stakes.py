@@ -51,7 +51,7 @@ class TableStakes:
         self._state, self._runs, self._finishes, self._reachable = state, runs, finishes, reachable
         self._reach, self._lines = reach, lines_of(finishes.values())
         self._order = np.ascontiguousarray(runs.rough_order.T)  # [club, run]
-        self._places = np.ascontiguousarray(runs.places.T)
+        self._places, self._strength = np.ascontiguousarray(runs.places.T), np.ascontiguousarray(runs.strength.T)
         self._rough_places = [self._rough_place(self._order, club) for club in range(len(state.clubs))]
         self._worth: dict[int, tuple[Floats, Floats]] = {}
 
@@ -85,35 +85,38 @@ class TableStakes:
         """Return how far each result of a match moves both clubs' chances, by [result, band], and its own chance."""
         runs, clubs = self._runs, len(self._state.clubs)
         assert runs.scorelines is not None
-        gaps = np.clip(np.rint((runs.strength[:, host] - runs.strength[:, visitor]) / GAP_STEP), -GAP_STEPS, GAP_STEPS)
+        gaps = np.clip(np.rint((self._strength[host] - self._strength[visitor]) / GAP_STEP), -GAP_STEPS, GAP_STEPS)
         by_gap = Leg.forecast(runs.scorelines[column], _TABLE_GAPS, by_margin=True).results
-        likelihoods = by_gap.T[:, gaps.astype(np.intp) + GAP_STEPS] + _ROUNDING  # [result, run]
+        likelihoods = by_gap.T.take(gaps.astype(np.intp) + GAP_STEPS, axis=1) + _ROUNDING  # [result, run]
         margins = np.ascontiguousarray(runs.margins[:, column])
-        order = self._order.copy()
+        signs, order = np.sign(margins), self._order.copy()
+        without_match = {
+            club: order[club] - self._rough_worth(step * signs, step * margins)
+            for club, step in ((host, 1), (visitor, -1))
+        }
         given: dict[int, list[Floats]] = {host: [], visitor: []}
         for sign, likelihood in zip(WIN_DRAW_LOSS, likelihoods, strict=True):
             if self._reachable.is_certain(fixture):
-                order[host] = self._order[host] + self._gain(margins, sign)
-                order[visitor] = self._order[visitor] + self._gain(-margins, -sign)
-            had_it = np.flatnonzero(np.sign(margins) == sign)
+                for club, own_sign in ((host, np.array(sign)), (visitor, np.array(-sign))):
+                    order[club] = without_match[club] + self._rough_worth(own_sign, own_sign * _USUAL_MARGIN)
+            had_it, total = np.flatnonzero(signs == sign), likelihood.sum()
             for club, by_result in given.items():
                 of_place, of_rough_place = self._worth_of_places(club)
                 rough = self._rough_place(order, club)
-                chances = np.bincount(rough, likelihood, clubs) / likelihood.sum() @ of_rough_place
+                chances = np.bincount(rough, likelihood, clubs) / total @ of_rough_place
                 if len(had_it):  # those runs show what the rough places get wrong, such as a head-to-head tie-break
                     real, taken_for = (
-                        np.bincount(places[had_it], minlength=clubs) for places in (self._places[club], rough)
+                        np.bincount(places.take(had_it), minlength=clubs) for places in (self._places[club], rough)
                     )
                     chances += (real @ of_place - taken_for @ of_rough_place) / len(had_it)
                 by_result.append(chances)
         weights = likelihoods.mean(axis=1)
         return {club: np.array(chances) - weights @ chances for club, chances in given.items()}, weights.tolist()
 
-    def _gain(self, margins: np.ndarray, sign: int) -> np.ndarray:
-        """Return what a club gains in each run's rough order if a match has the result `sign` and not these margins."""
-        points = np.array([self._state.rules.points_for(outcome) for outcome in (0, 1, -1)], np.float32)  # by sign
-        goals = np.float32(sign * _USUAL_MARGIN) - margins
-        return np.asarray(points[sign] - points[np.sign(margins)] + np.float32(GOAL_IN_POINTS) * goals)
+    def _rough_worth(self, signs: np.ndarray, margins: np.ndarray) -> np.ndarray:
+        """Return what a match adds to a club's rough order, given the club's margin and the sign of that."""
+        win, draw = np.float32(self._state.rules.win_points), np.float32(self._state.rules.draw_points)
+        return np.asarray((signs > 0) * win + (signs == 0) * draw + np.float32(GOAL_IN_POINTS) * margins, np.float32)
 
     @staticmethod
     def _rough_place(order: np.ndarray, club: int) -> Indices:

@@ -33,6 +33,7 @@ UNFORESEEN = 0.03
 # A score is one look-up in a table of quantiles, made for each match at each of these gaps in strength.
 GAP_STEP, GAP_STEPS = 0.1, 15
 QUANTILES = 1024
+_MATCHES_AT_A_TIME = 16  # so that their tables stay in the processor's cache
 
 # In a rough order a goal counts for this much of a point, and a group for more than any number of points.
 GOAL_IN_POINTS, _GROUP_IN_POINTS = 1 / 256, 1024
@@ -100,7 +101,7 @@ def simulate(
     known = season_state.results(season_state.played)
     home, away = np.concatenate([known.home, hosts]), np.concatenate([known.away, visitors])
     home_goals, away_goals = (
-        np.hstack([np.broadcast_to(before, (runs, len(known.home))), after])
+        np.vstack([before.T.repeat(runs, axis=1), after.T]).T  # a match's runs lie together, which is faster to rank
         for before, after in zip((known.home_goals, known.away_goals), drawn, strict=True)
     )
     lots = random.random((runs, count))
@@ -160,6 +161,21 @@ def _draw(
 
     Only the `allowed` of the `scorelines` are drawn.
     """
+    quantiles = random.randint(QUANTILES, size=gaps.shape, dtype=np.uint16)
+    drawn = np.empty(gaps.shape, np.uint8)
+    for first in range(0, len(scorelines), _MATCHES_AT_A_TIME):
+        some = slice(first, first + _MATCHES_AT_A_TIME)
+        scores = _quantiles(scorelines[some], allowed[some])
+        cells = np.rint(np.clip(gaps[some], -GAP_STEPS, GAP_STEPS)).astype(np.intp)
+        cells += (np.arange(len(scores)) * scores.shape[1] + GAP_STEPS)[:, None]
+        cells *= QUANTILES
+        cells += quantiles[some]
+        drawn[some] = scores.take(cells)
+    return (drawn >> 4).view(np.int8).T, (drawn & 15).view(np.int8).T
+
+
+def _quantiles(scorelines: Floats, allowed: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """Return, by [match, gap, quantile], a score with the home goals in its upper four bits."""
     count, size = len(scorelines), scorelines.shape[1]
     home_goals, away_goals = np.divmod(np.arange(size * size, dtype=np.int16), size)
     margin = (home_goals - away_goals).astype(np.float32)
@@ -169,13 +185,11 @@ def _draw(
     tilt = np.arange(-GAP_STEPS, GAP_STEPS + 1, dtype=np.float32) * GAP_STEP / np.maximum(variance, 1)[:, None]
     chances *= allowed.reshape(chances.shape)
     cumulative = np.cumsum(chances[:, None] * np.exp(tilt[:, :, None] * margin), axis=2)
-    edges = np.rint(cumulative * (QUANTILES / cumulative[:, :, -1:])).astype(np.intp)
-    scores = (home_goals << 4 | away_goals).astype(np.uint8)
-    table = np.repeat(np.tile(scores, tilt.size), np.diff(edges, axis=2, prepend=0).ravel())
-
-    cell = np.rint(np.clip(gaps, -GAP_STEPS, GAP_STEPS, out=gaps), out=gaps).astype(np.int32)
-    cell += (np.arange(count, dtype=np.int32) * tilt.shape[1] + GAP_STEPS)[:, None]
-    cell *= QUANTILES
-    cell += random.randint(QUANTILES, size=cell.shape, dtype=np.uint16)
-    drawn = np.ascontiguousarray(table[cell].T)
-    return (drawn >> 4).view(np.int8), (drawn & 15).view(np.int8)
+    cumulative *= QUANTILES / cumulative[:, :, -1:]
+    # The last edge of each table is the first of the next, so that one difference gives every score's width.
+    edges = np.rint(cumulative).astype(np.int32)
+    edges += QUANTILES * np.arange(tilt.size, dtype=np.int32).reshape(count, -1, 1)
+    widths = np.diff(edges.ravel(), prepend=np.int32(0))
+    used = np.flatnonzero(widths > 0)  # most scores are too rare to have a quantile
+    scores = np.tile((home_goals << 4 | away_goals).astype(np.uint8), tilt.size)
+    return np.repeat(scores[used], widths[used]).reshape(count, -1, QUANTILES)

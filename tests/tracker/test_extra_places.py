@@ -17,6 +17,7 @@ from tests import cup_files, world
 from tests.cup_files import TOWNS
 from tests.program import Program
 from tests.server import Server
+from tests.tracker.test_pass import imported_by
 from tests.world import CLUBS
 
 SEASON = 2030  # for which no outcome is shipped
@@ -97,6 +98,15 @@ def test_supposed_results_in_the_cup_move_the_leagues_chances(autumn):
     rows = autumn.rows("season", *supposed)
     after = {row["club"]: row["p_champions_league"] for row in rows if row["league"] == "england-1"}
     assert after[club] < before and sum(after.values()) < sum(chances(autumn).values()) - 0.1
+
+
+def test_on_a_day_without_results_the_cups_are_not_played_again_and_the_race_is_as_if_they_were(autumn, tmp_path):
+    shutil.copytree(autumn.home, tmp_path / "home")
+    program = Program(tmp_path / "home", autumn.url, f"{FRIDAY + dt.timedelta(days=1)}T06:00:00Z", **SETTINGS)
+    assert "torch" not in imported_by(program, "coefficients")
+    from_kept_runs = program.rows("coefficients")
+    shutil.rmtree(program.home / "model-cache")
+    assert program.rows("coefficients") == from_kept_runs
 
 
 def test_weeks_stored_by_a_release_get_todays_figure_and_keep_the_rest(autumn, tmp_path):

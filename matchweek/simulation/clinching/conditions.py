@@ -1,12 +1,10 @@
 """The results in the next matches that would settle a race: a club's own, one other, or both."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import product
 
 from matchweek.football.season.tables import SeasonState
 from matchweek.simulation.clinching.days import Shortcut, listed_days
-from matchweek.simulation.clinching.judge import RaceJudge
 from matchweek.simulation.clinching.open_table import Direction, LevelRival
 from matchweek.simulation.clinching.places import ReachablePlaces
 from matchweek.simulation.season_odds import NeededResult, ResultKind, SettlingCondition
@@ -107,7 +105,7 @@ class NextMatches:
         question = places.question(club, Direction(-side), line, table.no_results())._replace(
             level=LevelRival.DOES_NOT_COUNT
         )
-        return not RaceJudge(replace(table, points=points), None, places.allowance).is_possible(question)
+        return not places.judge.with_points(points).is_possible(question)
 
     def _settles(self, results: Sequence[NeededResult], club: int, side: Direction, line: int) -> bool:
         """Whether a club is sure of one side of a line, however some needed results come about."""

@@ -117,38 +117,40 @@ def likeliest_days(
     A run counts as settled once enough rivals are out of reach or it has a shortcut's results, or else on its last day.
     """
     table, sample = places.table, slice(None, None, max(1, len(runs.places) // MOST_RUNS))
-    signs, finishes = np.sign(runs.margins[sample][:, places.columns]), runs.places[sample]
+    signs, finishes = np.sign(runs.margins[sample].T[places.columns]), runs.places[sample].T  # [match or club, run]
     match_days = np.unique(days)
     groups = [np.flatnonzero(table.groups == group) for group in np.unique(table.groups)]
     above = {line: [places.places_above(members[0], line) for members in groups] for line in lines}
-    points = np.tile(table.points.astype(np.int32), (len(signs), 1))
-    left = table.matches_left(table.no_results())
-    days_open = {line: np.zeros(points.shape, np.intp) for line in lines}  # by [run, club]
+    points = table.points.astype(np.int32)[:, None].repeat(signs.shape[1], axis=1)
+    left = table.matches_left(table.no_results()).astype(np.int32)
+    home_points, away_points = (table.points_by_sign.astype(np.int32).take(side * signs) for side in (1, -1))
+    days_open = {line: np.zeros(points.shape, np.int16) for line in lines}  # by [club, run]
     for day in match_days[:-1]:
         for match in np.flatnonzero(days == day):
-            for club, sign in ((table.home[match], signs[:, match]), (table.away[match], -signs[:, match])):
-                points[:, club] += table.points_by_sign[sign]
+            for club, gained in ((table.home[match], home_points[match]), (table.away[match], away_points[match])):
+                points[club] += gained
                 left[club] -= 1
         for group, members in enumerate(groups):
-            highest_first = -np.sort(-points[:, members] - table.win * left[members].astype(np.int32), axis=1)
+            so_far = points[members]
+            lowest_first = np.sort(so_far + table.win * left[members, None], axis=0)
             for line in lines:
                 count = above[line][group]
                 if count is not None and count < len(members):
-                    days_open[line][:, members] += points[:, members] <= highest_first[:, [count]]
+                    days_open[line][members] += so_far <= lowest_first[-1 - count]
 
     for club, line, results in shortcuts:
-        has_results = np.all([np.isin(signs[:, match], allowed) for match, allowed in results.items()], axis=0)
+        has_results = np.all([np.isin(signs[match], allowed) for match, allowed in results.items()], axis=0)
         last_day = np.searchsorted(match_days, days[list(results)].max())
-        days_open[line][has_results, club] = np.minimum(days_open[line][has_results, club], last_day)
+        days_open[line][club, has_results] = np.minimum(days_open[line][club, has_results], last_day)
 
     found: dict[int, dict[int, LikeliestDay]] = {line: {} for line in lines}
     for line in lines:
         for club in range(len(table.points)):
-            settled_on = days_open[line][finishes[:, club] < line, club]
+            settled_on = days_open[line][club, finishes[club] < line]
             if len(settled_on) < FEWEST_RUNS or places.places_above(club, line) is None:
                 continue
             counts = np.bincount(settled_on)
             date = as_date(int(match_days[counts.argmax()]))
             if date:
-                found[line][club] = LikeliestDay(date, float(counts.max() / len(signs)))
+                found[line][club] = LikeliestDay(date, float(counts.max() / signs.shape[1]))
     return found

@@ -11,7 +11,7 @@ from matchweek.simulation.clinching.open_table import UNDECIDED, Direction, Fini
 # These are set by judgement. They change how often the solver is called, and cannot make an answer wrong.
 SWEEPS = 4
 STRAIN_PER_POINT = 1.6  # how much worse it is for a rival to be one more point on the wrong side
-_MOST_SHORTFALL = 500  # in points; it keeps the strain finite
+_MOST_POINTS = 500  # of a gap; it keeps the strain finite and above 0
 
 
 def guessed_results(table: OpenTable, question: FinishQuestion, is_chosen: NDArray[np.bool_] | None = None) -> Signs:
@@ -51,18 +51,20 @@ def guessed_results(table: OpenTable, question: FinishQuestion, is_chosen: NDArr
 def _evened_out(table: OpenTable, side: Direction, results: Signs, gaps: list[int], matches: list[int]) -> Signs:
     """Return the results, with those of some matches changed one at a time to widen the narrowest gaps."""
     signs, hosts, visitors = results.tolist(), table.home.tolist(), table.away.tolist()
-    narrowing = {sign: int(side) * int(table.points_by_sign[sign]) for sign in (0, 1, -1)}
-    factors = [(sign, STRAIN_PER_POINT ** narrowing[sign], STRAIN_PER_POINT ** narrowing[-sign]) for sign in narrowing]
+    strains = [STRAIN_PER_POINT ** max(-_MOST_POINTS, min(-gap, _MOST_POINTS)) for gap in gaps]
+    # By the sign of a rival's margin, what the result multiplies its strain by.
+    factors = {sign: STRAIN_PER_POINT ** (int(side) * int(table.points_by_sign[sign])) for sign in (1, 0, -1)}
+    win, draw, loss = factors.values()
     for _ in range(SWEEPS):
         before = list(signs)
         for match in matches:
-            host, visitor = hosts[match], visitors[match]
-            host_gap, visitor_gap = gaps[host] + narrowing[signs[match]], gaps[visitor] + narrowing[-signs[match]]
-            host_strain = STRAIN_PER_POINT ** min(-host_gap, _MOST_SHORTFALL)
-            visitor_strain = STRAIN_PER_POINT ** min(-visitor_gap, _MOST_SHORTFALL)
-            strains = [(host_strain * at_home + visitor_strain * away, sign) for sign, at_home, away in factors]
-            best = signs[match] = min(strains)[1]
-            gaps[host], gaps[visitor] = host_gap - narrowing[best], visitor_gap - narrowing[-best]
+            host, visitor, sign = hosts[match], visitors[match], signs[match]
+            at_home, away = strains[host] / factors[sign], strains[visitor] / factors[-sign]
+            if_home_win, if_away_win = at_home * win + away * loss, at_home * loss + away * win
+            sign = 1 if if_home_win < if_away_win else -1
+            if (at_home + away) * draw < min(if_home_win, if_away_win):
+                sign = 0
+            signs[match], strains[host], strains[visitor] = sign, at_home * factors[sign], away * factors[-sign]
         if signs == before:
             break
     return np.array(signs, np.int8)

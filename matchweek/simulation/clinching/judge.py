@@ -6,11 +6,20 @@ are guessed or were found before give most yeses. The solver gets the rest. Wher
 
 from collections import defaultdict
 from collections.abc import Hashable
+from dataclasses import replace
 
 import numpy as np
 
 from matchweek.simulation.clinching.guessing import guessed_results
-from matchweek.simulation.clinching.open_table import UNDECIDED, Direction, FinishQuestion, LevelRival, OpenTable, Signs
+from matchweek.simulation.clinching.open_table import (
+    UNDECIDED,
+    Direction,
+    FinishQuestion,
+    LevelRival,
+    OpenTable,
+    Points,
+    Signs,
+)
 from matchweek.simulation.clinching.rival_sets import SETS_TO_TRY, possible_sets
 from matchweek.simulation.clinching.solver import GaveUpError, Program
 from matchweek.simulation.clinching.tiebreaks import Tiebreaks
@@ -39,6 +48,12 @@ class RaceJudge:
         self._found: dict[tuple[int, Direction], list[Signs]] = defaultdict(list)
         self._given_up: set[Hashable] = set()  # questions, which are often asked again
         self._most_level_finishes = 1 + LEVEL_FINISHES_TIMES_MATCHES // max(1, len(table.home))
+
+    def with_points(self, points: Points) -> "RaceJudge":
+        """Return a judge, without tie-breaks, of the same matches after other points. The two share their examples."""
+        judge = RaceJudge(replace(self._table, points=points), None, self._allowance)
+        judge._found = self._found
+        return judge
 
     def is_possible(self, question: FinishQuestion) -> bool:
         """Whether some results would answer a question with yes. In doubt they would."""

@@ -65,6 +65,11 @@ class OpenTable:
         """A club's points, indexed by the sign of its margin. An UNDECIDED match gives none."""
         return np.array([self.draw, self.win, 0, 0])
 
+    @cached_property
+    def _sides(self) -> Indices:
+        """Every match's home side, and then every match's away side."""
+        return np.concatenate([self.home, self.away])
+
     def no_results(self) -> Signs:
         return np.full(len(self.home), UNDECIDED, np.int8)
 
@@ -75,14 +80,13 @@ class OpenTable:
 
     def points_after(self, results: Signs) -> Points:
         """Return each club's points with those of some results."""
-        at_home = np.bincount(self.home, self.points_by_sign[results], len(self.points))
-        away = np.bincount(self.away, self.points_by_sign[-results], len(self.points))
-        return self.points + (at_home + away).astype(np.int64)
+        gained = self.points_by_sign.take(np.concatenate([results, -results]))
+        return self.points + np.bincount(self._sides, gained, len(self.points)).astype(np.int64)
 
     def matches_left(self, results: Signs) -> Points:
         """Return how many of each club's matches are undecided."""
         is_open = results == UNDECIDED
-        return np.bincount(np.concatenate([self.home[is_open], self.away[is_open]]), minlength=len(self.points))
+        return np.bincount(self._sides[np.concatenate([is_open, is_open])], minlength=len(self.points))
 
     def with_club_on(self, side: Direction, club: int, results: Signs) -> Signs:
         """Return the results, with a club winning all its undecided matches or, for BELOW, losing them all."""

@@ -14,7 +14,7 @@ from matchweek.football.season.ranking import Indices
 from matchweek.football.season.tables import RemainingMatch, SeasonState
 from matchweek.simulation.assumed_results import AssumedResult
 from matchweek.simulation.clinching.judge import Allowance, RaceJudge
-from matchweek.simulation.clinching.open_table import Direction, FinishQuestion, LevelRival, OpenTable, Signs
+from matchweek.simulation.clinching.open_table import UNDECIDED, Direction, FinishQuestion, LevelRival, OpenTable, Signs
 from matchweek.simulation.clinching.tiebreaks import Tiebreaks
 
 Mask = NDArray[np.bool_]
@@ -55,6 +55,9 @@ class ReachablePlaces:
         self._number = {club: number for number, club in enumerate(state.clubs)}
         self.matches = [fixture for fixture in remaining if self.is_certain(fixture)]  # those of `table`
         self.columns = [column for column, fixture in enumerate(remaining) if self.is_certain(fixture)]
+        self._columns_of: dict[RemainingMatch, list[int]] = {}  # in `table`
+        for column, fixture in enumerate(self.matches):
+            self._columns_of.setdefault(fixture, []).append(column)
 
         clubs = len(state.clubs)
         groups = np.zeros(clubs, np.intp) if divided is None else divided[0].astype(np.intp)
@@ -93,12 +96,11 @@ class ReachablePlaces:
     def signs_of(self, results: Iterable[tuple[RemainingMatch, AssumedResult]]) -> Signs:
         """Return some assumed results as the table's. Those of matches that are not certain are left out."""
         signs = self.table.no_results()
-        columns: dict[RemainingMatch, list[int]] = {}  # two unlisted meetings can be alike
-        for column, fixture in enumerate(self.matches):
-            columns.setdefault(fixture, []).append(column)
         for fixture, result in results:
-            if fixture in columns:
-                signs[columns[fixture].pop()] = result.seen_by(fixture.home).sign
+            # Two unlisted meetings can be alike.
+            free = [column for column in self._columns_of.get(fixture, ()) if signs[column] == UNDECIDED]
+            if free:
+                signs[free[-1]] = result.seen_by(fixture.home).sign
         return signs
 
     def places_above(self, club: int, line: int) -> int | None:
@@ -123,9 +125,11 @@ class ReachablePlaces:
 
     def can_finish(self, club: int, side: Direction, line: int, given: Signs) -> bool:
         """Whether a club can finish on one side of a line, given some results."""
-        best, worst = self._by_points_alone(given)
-        is_in_range = best[club] < line if side is Direction.ABOVE else worst[club] >= line
-        return bool(is_in_range) and self.judge.is_possible(self.question(club, side, line, given))
+        if self._split:  # without one, the judge's own count of points says as much
+            best, worst = self._by_points_alone(given)
+            if best[club] >= line if side is Direction.ABOVE else worst[club] < line:
+                return False
+        return self.judge.is_possible(self.question(club, side, line, given))
 
     def is_open(self, club: int, line: int, given: Signs) -> bool:
         """Whether a club can finish on either side of a line."""

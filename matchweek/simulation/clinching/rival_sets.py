@@ -48,7 +48,7 @@ def possible_sets(table: OpenTable, question: FinishQuestion) -> NDArray[np.bool
             return None
     sets[:, sure] = True
     is_complete = lacking == 0
-    return sets[is_complete][np.argsort(-spare[is_complete], kind="stable")]
+    return np.asarray(sets[is_complete][np.argsort(-spare[is_complete], kind="stable")])
 
 
 def _affordable_halves(table: OpenTable, question: FinishQuestion, left: Points) -> Points:

@@ -120,7 +120,7 @@ class Program:
         """Require that a rival that counts has the wins that it needs to pass the club, or draws for the last one.
 
         The other rows imply this, but not for fractions of wins, with which the solver works out its bounds. Without
-        it, whether a leader can still be relegated takes many times as long to answer. The club's own results must be given.
+        it, whether a leader can still be relegated is far slower to answer. The club's own results must be given.
         """
         table, question = self._table, self._question
         points = table.points_after(question.given)

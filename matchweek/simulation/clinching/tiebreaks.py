@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from matchweek.football.season.ranking import Results
 from matchweek.football.season.tables import SeasonState
-from matchweek.simulation.clinching.open_table import Direction, FinishQuestion, OpenTable, Signs
+from matchweek.simulation.clinching.open_table import UNDECIDED, Direction, FinishQuestion, OpenTable, Signs
 
 
 class FigureRange(NamedTuple):
@@ -29,6 +29,7 @@ class MiniTable(NamedTuple):
 
     is_meeting: NDArray[np.bool_]  # by match left
     so_far: Mapping[str, NDArray[Any]]  # each head-to-head figure of those played
+    fewest_meetings: int  # that any of the clubs will have had in the end
 
 
 _MARGINS = {1: FigureRange(1, inf), 0: FigureRange(0, 0), -1: FigureRange(-inf, -1)}  # by the sign of a result
@@ -85,17 +86,16 @@ class Tiebreaks:
             may_be_tied |= {club for club in tied if spans[club].least < spans[club].most}
         if len(overall) == len(tiebreaks) or may_be_tied.intersection(tied) - {upper, lower}:
             return False
-        for name in self._for_mini_table(tiebreaks[len(overall) :], tied, results):
+        for name in self._for_mini_table(tiebreaks[len(overall) :], tied):
             least, most = self._span(name, upper, tied, results).least, self._span(name, lower, tied, results).most
             if least != most:
                 return least > most
         return False
 
-    def _for_mini_table(self, usual: Sequence[str], tied: Sequence[int], results: Signs) -> Sequence[str]:
+    def _for_mini_table(self, usual: Sequence[str], tied: Sequence[int]) -> Sequence[str]:
         """Return the tie-breaks that apply among some level clubs, from the first head-to-head one on."""
         rules = self._state.rules
-        meetings = [self._span("h2h_played", club, tied, results).least for club in tied]
-        if min(meetings) < (len(tied) - 1) * rules.legs:
+        if self._mini_table(tied).fewest_meetings < (len(tied) - 1) * rules.legs:
             return rules.early_tiebreaks or usual
         if len(tied) == 2:
             return rules.pair_tiebreaks or usual
@@ -110,7 +110,7 @@ class Tiebreaks:
         if name == "goal_average" and (at_home | away).any():  # a ratio, which any match left can move far either way
             return FigureRange(0, inf)
         if name.startswith("h2h_"):
-            is_meeting, figures = self._mini_table(tied)
+            is_meeting, figures, _ = self._mini_table(tied)
             so_far = figures[name]
             at_home, away = at_home & is_meeting, away & is_meeting
         else:
@@ -131,7 +131,9 @@ class Tiebreaks:
             group = np.arange(len(table.points))
             group[list(tied)] = label
             is_meeting = (group[table.home] == label) & (group[table.away] == label)
-            self._mini_tables[key] = MiniTable(is_meeting, self._played.head_to_head(group[None], self._state.rules))
+            so_far = self._played.head_to_head(group[None], self._state.rules)
+            meetings = so_far["h2h_played"][0] + table.matches_left(np.where(is_meeting, UNDECIDED, 0))
+            self._mini_tables[key] = MiniTable(is_meeting, so_far, int(meetings[list(tied)].min()))
         return self._mini_tables[key]
 
     def _in_one_match(self, figure: str, sign: int) -> FigureRange:
@@ -140,5 +142,5 @@ class Tiebreaks:
             return _MARGINS[sign]
         if figure in ("goals", "goals_for"):
             return FigureRange(int(sign > 0), inf)
-        exact = {"played": 1, "wins": int(sign > 0), "points": int(self._table.points_by_sign[sign])}[figure]
+        exact = {"wins": int(sign > 0), "points": int(self._table.points_by_sign[sign])}[figure]
         return FigureRange(exact, exact)

@@ -229,6 +229,9 @@ def stored_playoff(
 
 def outside_table(session: Session, season: LeagueSeason, moment: dt.datetime) -> list[Match]:
     """A season's play-offs and deciding matches, as known at a moment."""
-    listed = lookup.season_matches(session, season.league, season.season, moment)
+    read: dict[tuple[str, int], list[Match]] = session.info.setdefault("play-off matches", {})  # for every past week
+    key = season.league.id, season.season
+    if key not in read:
+        read[key] = [match for match in matches.of_season(session, *key) if match.stage is Stage.PLAYOFF]
     for_the_title = {match.id for match in season.knockouts}
-    return [match for match in listed if match.stage is Stage.PLAYOFF and match.id not in for_the_title]
+    return [season.league.as_of(match, moment) for match in read[key] if match.id not in for_the_title]

@@ -74,7 +74,7 @@ def _update(home: Home, league: Competition, uefa: UefaForecaster, past_uefa: Ue
     with home.transaction() as session:
         if digest:
             odds_history.keep_latest(session, league.id, digest, season_odds)
-        _forget_if_outgrown(session, season)
+            _forget_if_outgrown(session, season)  # a history that changes by much brings a new model, and so new odds
         stored = odds_history.days_stored(session, league.id, number)
         missing = missing_weeks(dict(_issue_times(session, home, season)), stored)
         day = week_on_time(missing, now)

@@ -4,6 +4,7 @@ import datetime as dt
 import hashlib
 from collections.abc import Sequence
 
+import numpy as np
 from sqlmodel import Session
 
 from matchweek.dependencies import SEASON_ODDS
@@ -20,6 +21,7 @@ from matchweek.simulation.table import RUNS, UNFORESEEN
 from matchweek.store import overview
 from matchweek.store.database import StorageError
 from matchweek.store.derived import uefa_outlook as cache
+from matchweek.store.derived.chance_cache import ChanceCache
 from matchweek.tracker.forecast import models
 from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home
@@ -56,12 +58,13 @@ class UefaForecaster:
     def keep_latest(self, home: Home, season: int) -> None:
         """Cache a season's outlook as it is now, unless it is cached."""
         with home.read() as session:
-            digest = self._digest(session, season, gather(session, self._regulations, season, self._now, self._now))
+            evidence = gather(session, self._regulations, season, self._now, self._now)
+            digest = self._digest(session, season, evidence)
             cached = cache.latest(session, digest)
-            if cached:
-                self._outlooks[season, self._now] = cached
-                return
-            outlook = self.outlook(session, season)
+            outlook = cached or self._worked_out(session, season, evidence, self._now)
+        self._outlooks[season, self._now] = outlook
+        if cached:
+            return
         with home.transaction() as session:
             cache.keep_latest(session, digest, outlook)
 
@@ -105,16 +108,30 @@ class UefaForecaster:
 
     def _play(self, session: Session, season: LeagueSeason, moment: dt.datetime) -> CupRuns | None:
         """A cup's runs. None if its matches do not fit its format, or there is no model: `season` says which."""
-        simulator = Simulator(scorelines_at(session, season, moment, self._now), self._runs, UNFORESEEN)
         try:
             cup = SimulationInput.at(session, season, moment, self._now, preview_at(session, season, moment, self._now))
-            tier = (self._what_if.applied_to(cup) if self._what_if else cup).tier
-            played = simulator.play(tier)
+            if self._what_if:
+                return self._runs_of(session, season, moment, self._what_if.applied_to(cup))
+            if moment == self._now and self._runs == RUNS:
+                return self._kept_runs(session, season, cup)
+            return self._runs_of(session, season, moment, cup)
         except StorageError:
             raise
         except MatchweekError:
             return None
-        return cup_runs(tier.state, played, simulator.ties_within(tier), seed=CUPS.index(season.league.id))
+
+    def _runs_of(self, session: Session, season: LeagueSeason, moment: dt.datetime, cup: SimulationInput) -> CupRuns:
+        simulator = Simulator(scorelines_at(session, season, moment, self._now), self._runs, UNFORESEEN)
+        played = simulator.play(cup.tier)
+        return cup_runs(cup.tier.state, played, simulator.ties_within(cup.tier), seed=CUPS.index(season.league.id))
+
+    def _kept_runs(self, session: Session, season: LeagueSeason, cup: SimulationInput) -> CupRuns:
+        """A cup's runs now. They are cached, since the outlook is worked out each day and they seldom change."""
+        kept = ChanceCache(session, f"runs-{season.league.id}")
+        digest = cup.digest(models.serving(session, self._now, season.league))
+        table = kept.get(digest, lambda: np.column_stack(self._runs_of(session, season, self._now, cup)))
+        kept.save()
+        return CupRuns(points=table[:, :-1].astype(float), winners=table[:, -1].astype(np.intp))
 
 
 def forecaster_of(session: Session, regulations: Regulations, now: dt.datetime) -> UefaForecaster:
