@@ -15,11 +15,9 @@ from matchweek.predictor.features import Examples
 from matchweek.rows import Rows
 from matchweek.store import clubs, matches
 from matchweek.store.derived import ratings
-from matchweek.store.record import forecasts
-from matchweek.store.record.forecasts import PublishedForecast
+from matchweek.store.record.scored_forecasts import ScoredForecast, first_live_time, last_in_time
 from matchweek.tracker.derive.european_scale import played_examples
 from matchweek.tracker.evaluate.scorecard import Scorecard
-from matchweek.tracker.forecast.forecasts import last_before
 from matchweek.tracker.query import lookup
 from matchweek.tracker.query.queries import ID_COLUMNS, MATCH_COLUMNS, id_cells, match_cells
 from matchweek.tracker.runtime.home import Home
@@ -45,26 +43,23 @@ class Scored(NamedTuple):
     """A played match, and the published forecast that is scored against its result."""
 
     match: Match
-    published: PublishedForecast
+    published: ScoredForecast
 
 
 def scored_forecasts(session: Session, leagues: Sequence[Competition], now: dt.datetime) -> list[Scored]:
     """Each played match's last live forecast before its deadline, in date order."""
     by_id = {league.id: league for league in leagues}
-    ids = list(by_id)
-    record = forecasts.record(session, ids, with_reasons=False)
-    times = [forecast.made_at for published in record.values() for forecast in published if forecast.live]
-    if not times:
+    first_time = first_live_time(session)
+    if first_time is None:
         return []
-    scored = []
-    for match in matches.between(session, ids, min(times).date() - dt.timedelta(days=1)):
+    played, deadlines = [], {}
+    for match in matches.between(session, list(by_id), first_time.date() - dt.timedelta(days=1)):
         league = by_id[match.league]
         if match.status is Status.PLAYED and league.result_known_at(match) <= now:
-            live = (forecast for forecast in record.get(match.id, []) if forecast.live)
-            last = last_before(live, league.forecast_deadline(match))
-            if last:
-                scored.append(Scored(match, last))
-    return scored
+            played.append(match)
+            deadlines[match.id] = league.forecast_deadline(match)
+    published = last_in_time(session, deadlines)
+    return [Scored(match, published[match.id]) for match in played if match.id in published]
 
 
 def list_scored(home: Home, leagues: Sequence[str] = ()) -> Rows:
@@ -76,9 +71,8 @@ def list_scored(home: Home, leagues: Sequence[str] = ()) -> Rows:
         (
             *match_cells(match, names),
             *match.score,
-            *published.best.chances,
-            published.best.p_over,
-            published.best.level.value,
+            *published.chances,
+            published.level.value,
             published.made_at,
             published.model_id,
             *id_cells(match),
@@ -124,6 +118,6 @@ def played_by_kind(
 
 def live_scorecard(catalogue: Catalogue, scored: Sequence[Scored], others: Mapping[str, Floats]) -> Scorecard:
     """The scorecard of these forecasts, beside their versions without odds and the `others`' probabilities."""
-    chances = np.array([(*published.best.chances, published.best.p_over) for _, published in scored])
-    without_odds = np.array([published.without_odds.chances for _, published in scored])
+    chances = np.array([published.chances for _, published in scored])
+    without_odds = np.array([published.without_odds for _, published in scored])
     return Scorecard(catalogue, [match for match, _ in scored], chances, {WITHOUT_ODDS: without_odds, **others})

@@ -70,8 +70,10 @@ class Scorecard:
         self._seasons = np.array([match.season for match in matches])
 
     def _scores(self, league: str | None, season: int | None, chosen: Mask) -> Iterator[tuple[Cell, ...]]:
+        rows = np.flatnonzero(chosen)
+        ours, happened = self._ours[rows], self._happened[rows]
         for name, probabilities in self._forecasters.items():
-            scores = summaries.score_results(probabilities[chosen], self._ours[chosen], self._happened[chosen])
+            scores = summaries.score_results(probabilities[rows], ours, happened)
             if scores:
                 gap = _interval_cells(None if name == OURS else scores.rps_gap)
                 measures = (getattr(scores, measure) for measure in MEASURES)
@@ -95,7 +97,15 @@ class Scorecard:
         for league, of_league in leagues.items():
             for season, of_season in seasons.items():
                 rows += self._scores(league, season, of_league & of_season)
-        return Rows((*SCORE_COLUMNS, *(() if self._yours is None else YOUR_GAP_COLUMNS)), rows)
+        return Rows(self._score_columns, rows)
+
+    def overall_scores(self) -> Rows:
+        """The rows of `scores` that are over all leagues and seasons."""
+        return Rows(self._score_columns, list(self._scores(None, None, np.ones(len(self._matches), bool))))
+
+    @property
+    def _score_columns(self) -> tuple[str, ...]:
+        return (*SCORE_COLUMNS, *(() if self._yours is None else YOUR_GAP_COLUMNS))
 
     def confusion(self) -> Rows:
         """The confusion matrix of outcomes against likeliest outcomes, with each one's mean probability and rate."""

@@ -17,7 +17,7 @@ from matchweek.ratings.strengths.channels import CHANNELS, from_toml
 from matchweek.store import matches
 from matchweek.store.record import forecasts
 from matchweek.tracker.evaluate.backtest_summary import SUMMARY_FILE, publish_if_due
-from matchweek.tracker.evaluate.record import WITHOUT_ODDS
+from matchweek.tracker.evaluate.record import WITHOUT_ODDS, scored_forecasts
 from matchweek.tracker.forecast.forecasts import publish
 from tests.invented import as_csv, history, scores_only
 from tests.program import Program
@@ -220,6 +220,18 @@ def test_the_record_scores_only_the_last_live_forecast_before_kick_off(program):
     assert {"Elo softmax", "Bet365"} < {row["forecaster"] for row in others}
     assert f"{ours['rps']:.5f}" in program("record").out
     assert program.rows("record", "--league", "england-2") == []
+
+    # A later forecast, at two levels, that was published under the id of a match since merged into this one.
+    other = next(row["match_id"] for row in program.rows("matches") if row["match_id"] != match.id)
+    program.sql("UPDATE league_match SET withdrawn = 1, replaced_by = ? WHERE id = ?", match.id, other)
+    with home.write_lock(), home.transaction() as session:
+        levels = tuple(said._replace(p_home=p_home, p_away=0.8 - p_home) for p_home in (0.3, 0.6))
+        made_at = match.kickoff - dt.timedelta(minutes=5)
+        forecasts.append(session, [replayed._replace(match_id=other, live=True, made_at=made_at, forecasts=levels)])
+    next_day = match.kickoff + dt.timedelta(days=1)
+    with home.read() as session:
+        ((scored_match, scored),) = scored_forecasts(session, [home.catalogue["england-1"]], next_day)
+    assert (scored_match.id, scored.chances[0], scored.without_odds[0]) == (match.id, 0.6, 0.3)
 
 
 def test_tuning_prints_constants_and_sees_no_later_season(tmp_path, original):
