@@ -5,7 +5,7 @@
 
 HOME must hold the leagues, from four seasons before the first. Matchweek is timed as a whole process, start-up and
 training included; Dixon-Coles only while it fits and predicts. Each gets one thread. Exits 1 if Matchweek takes
-more than a fifth of the time.
+more than a tenth of the time.
 """
 
 import argparse
@@ -24,7 +24,7 @@ import numpy as np
 import pandas as pd
 from penaltyblog.models import DixonColesGoalModel
 
-MOST_SHARE = 0.2
+MOST_SHARE = 0.1
 DECAY_A_DAY = 0.0018
 WINDOW = pd.Timedelta(days=4 * 365)
 

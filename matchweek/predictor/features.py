@@ -62,9 +62,10 @@ class Examples(NamedTuple):
 
     def where(self, wanted: NDArray[np.bool_]) -> "Examples":
         """The examples of a mask."""
-        if wanted.all():
-            return self
-        rows = np.flatnonzero(wanted)
+        return self if wanted.all() else self.at_rows(np.flatnonzero(wanted))
+
+    def at_rows(self, rows: NDArray[np.intp]) -> "Examples":
+        """The examples with these indexes."""
         return Examples([self.matches[row] for row in rows.tolist()], self.prematch[rows], self.inputs)
 
 
@@ -115,8 +116,8 @@ AS_MARGIN = Prior(lead=1 / GOALS_PER_LOG_ODDS)
 AS_TOTAL = Prior(over=1 / GOALS_PER_OVER_LOGIT)
 
 
-def usable_levels(examples: Examples, best: Level) -> NDArray[np.str_]:
-    """For each match, the best level up to `best` that its data allows."""
+def usable_levels(examples: Examples, best: Level, implied: Column | None = None) -> NDArray[np.str_]:
+    """For each match, the best level up to `best` that its data allows. `implied` is its odds' `implied_table`."""
     # No source has odds for the cups, and Europe's scale rests on whatever shots and odds any club has had.
     if examples.are_international:
         return np.full(len(examples.matches), Level.RESULTS.value if best is Level.RESULTS else Level.HISTORY.value)
@@ -125,8 +126,9 @@ def usable_levels(examples: Examples, best: Level) -> NDArray[np.str_]:
         seen = np.maximum(sides_of(examples, "shots_seen"), sides_of(examples, "odds_seen")).max(axis=0)
         usable = np.where(seen > ENOUGH_SEEN, Level.HISTORY.value, usable)
     if best is Level.MARKET:
-        priced = np.isfinite(implied_table(match.odds for match in examples.matches)[:, 0])
-        usable = np.where(priced, Level.MARKET.value, usable)
+        if implied is None:
+            implied = implied_table(match.odds for match in examples.matches)
+        usable = np.where(np.isfinite(implied[:, 0]), Level.MARKET.value, usable)
     return usable
 
 
@@ -291,4 +293,5 @@ def features(examples: Examples, level: Level) -> list[Feature]:
 
 def matrix(columns: Sequence[Feature]) -> NDArray[np.float32]:
     """The scaled features by [match, feature], clipped to the LIMIT."""
-    return np.clip(np.stack([column.values for column in columns], axis=1, dtype=np.float32), -LIMIT, LIMIT)
+    by_feature = np.array([column.values for column in columns], np.float32)
+    return np.ascontiguousarray(np.clip(by_feature, -LIMIT, LIMIT).T)

@@ -40,9 +40,14 @@ class Network(nn.Module):
         draw = draw + DRAW_LOGIT_AT_EVENS + DRAW_LOGIT_PER_SQUARED_LOG_ODDS * lead * lead
         return torch.stack([lead, draw, over], dim=1)
 
-    def size_of_correction(self) -> Tensor:
-        """The sum of squares of the weights that feed the outputs, which training penalises."""
-        return self.output.weight.square().sum() + self.linear.weight.square().sum() + self.linear.bias.square().sum()
+    def penalise_correction(self, penalty: float) -> None:
+        """Add to the gradients that of `penalty` times the sum of squares of the weights that feed the outputs.
+
+        Adding that term to the loss would do the same, and make each step of training a tenth slower.
+        """
+        for weights in (self.output.weight, self.linear.weight, self.linear.bias):
+            assert weights.grad is not None
+            weights.grad.add_(weights.detach(), alpha=2 * penalty)
 
 
 def chances(log_odds: Tensor) -> Tensor:

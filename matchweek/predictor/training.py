@@ -27,6 +27,7 @@ SMALLEST_HOLDOUT = 150  # to compare with Elo: fewer may be just the last rounds
 DECISIVE_HOLDOUT = 5000  # on fewer matches, a loss to Elo counts only if it is beyond chance
 SANE_BIAS = 0.05  # the most that an outcome's mean probability may miss its rate by, beyond chance
 WARM_UP_STEPS = 10
+_MATCHES_AT_A_TIME = 5000  # whose features are worked out, so that their inputs stay in the processor's cache
 
 
 class Hyperparameters(NamedTuple):
@@ -70,29 +71,42 @@ class TrainingData:
         self.actual = np.column_stack([np.eye(3)[self.happened], over])  # home, draw, away, over 2.5: 1 or 0
         self._days = np.array([match.date.toordinal() for match in examples.matches], np.int64)
         self._levels: dict[Level, LevelData] = {}
+        self._elo_weights: dict[int, scoring.Floats] = {}
+
+    def elo_weights(self, count: int) -> scoring.Floats:
+        """The weights of a softmax on Elo alone, fitted to the first `count` matches."""
+        if count not in self._elo_weights:
+            self._elo_weights[count] = fit_softmax(self.elo[:count], self.happened[:count])
+        return self._elo_weights[count]
+
+    @cached_property
+    def _implied_by_odds(self) -> scoring.Floats:
+        return implied_table(match.odds for match in self.examples.matches)
 
     @cached_property
     def _soft_targets(self) -> scoring.Floats:
         """Targets that mix each result with the match's odds, which are a far less noisy guide to its true chances."""
         closing = implied_table(match.closing for match in self.examples.matches)[:, :4]
-        earlier = implied_table(match.odds for match in self.examples.matches)[:, :4]
-        market = np.where(np.isnan(closing), earlier, closing)
+        market = np.where(np.isnan(closing), self._implied_by_odds[:, :4], closing)
         return np.asarray(self.actual + self.settings.market_share * np.nan_to_num(market - self.actual))
 
     def for_level(self, level: Level) -> LevelData:
         """The features and targets of the matches that have the data for a level."""
         if level not in self._levels:
-            usable = usable_levels(self.examples, level) == level.value
-            columns = self.family.features(self.examples.where(usable), level)
+            implied = self._implied_by_odds if level is Level.MARKET else None
+            usable = usable_levels(self.examples, level, implied) == level.value
+            rows = np.flatnonzero(usable)
+            columns = self.family.features(self.examples.at_rows(rows[:0]), level)
+            inputs = np.empty((len(rows), len(columns)), np.float32)
+            for first in range(0, len(rows), _MATCHES_AT_A_TIME):
+                some = slice(first, first + _MATCHES_AT_A_TIME)
+                inputs[some] = matrix(self.family.features(self.examples.at_rows(rows[some]), level))
             has_odds = level is not Level.RESULTS and self.family.has_odds
             targets = (self._soft_targets if has_odds else self.actual)[usable].astype(np.float32)
             target_noise = (1 - self.settings.market_share) ** 2 if has_odds else 1.0
             prior = np.array([column.prior for column in columns], np.float32)
-            rows = np.flatnonzero(usable)
             names = [column.name for column in columns]
-            self._levels[level] = LevelData(
-                rows, names, matrix(columns), prior, targets, self._days[rows], target_noise
-            )
+            self._levels[level] = LevelData(rows, names, inputs, prior, targets, self._days[rows], target_noise)
         return self._levels[level]
 
 
@@ -119,7 +133,10 @@ def _fit(network: Network, data: LevelData, count: int, settings: Hyperparameter
     top_rate = settings.learning_rate * count / (count + settings.caution)
     # Evenly spaced draws, shuffled: each match appears as often as its weight says, without sampling noise.
     draws = settings.steps * settings.batch
-    spaced = torch.searchsorted(recency.cumsum(0) / recency.sum(), (torch.arange(draws).double() + 0.5) / draws)
+    shares = (recency.cumsum(0) / recency.sum()).numpy()
+    spaced = torch.from_numpy(
+        shares.searchsorted((np.arange(draws) + 0.5) / draws)
+    )  # NumPy's uses that they are sorted
     batches = spaced[torch.randperm(draws, generator=generator)].view(settings.steps, -1)
     optimiser = Adam(network.parameters())
     for step, batch in enumerate(batches):
@@ -128,7 +145,8 @@ def _fit(network: Network, data: LevelData, count: int, settings: Hyperparameter
             log_odds, targets.index_select(0, batch), weights.index_select(0, batch), reduction="sum"
         )
         optimiser.zero_grad()
-        torch.autograd.backward(loss / settings.batch + penalty * network.size_of_correction())
+        torch.autograd.backward(loss / settings.batch)
+        network.penalise_correction(penalty)
         optimiser.step(learning_rate=top_rate * min((step + 1) / WARM_UP_STEPS, 1 - step / settings.steps))
 
 
@@ -169,7 +187,7 @@ def train_on(training_data: TrainingData, count: int, levels: Iterable[Level], s
     """
     _require_enough(count)
     held_from = count - min(round(count * HOLDOUT_SHARE), LARGEST_HOLDOUT)
-    elo_weights = fit_softmax(training_data.elo[:held_from], training_data.happened[:held_from])
+    elo_weights = training_data.elo_weights(held_from)
     networks: dict[str, Network] = {}
     names: dict[str, list[str]] = {}
     scores: dict[str, dict[str, Any]] = {}

@@ -34,19 +34,21 @@ def elo_inputs(examples: Examples) -> Floats:
 
 def softmax(inputs: Floats, weights: Floats) -> Floats:
     """Home, draw and away probabilities from inputs and the weights of `fit_softmax`."""
-    odds = np.exp(inputs @ weights)
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+    odds = np.exp(weights.T @ inputs.T)  # by [outcome, match], as NumPy is slow to add along a short last axis
+    return np.asarray(odds / odds.sum(axis=0)).T
 
 
 def fit_softmax(inputs: Floats, happened: Outcomes) -> Floats:
     """The weights, by [input, outcome], of a multinomial logistic regression."""
     width = inputs.shape[1]
+    by_input = np.ascontiguousarray(inputs.T)
+    observed = (by_input @ np.eye(3)[happened]).ravel()
 
     def derivatives(flat: Floats) -> tuple[Floats, Floats]:
-        probabilities = softmax(inputs, flat.reshape(width, 3))
-        gradient = (inputs.T @ (probabilities - np.eye(3)[happened])).ravel()
-        weighted = (inputs[:, :, None] * probabilities[:, None, :]).reshape(len(inputs), 3 * width)
-        hessian = (weighted.T @ inputs.repeat(3, axis=1)) * np.tile(np.eye(3), (width, width)) - weighted.T @ weighted
+        probabilities = softmax(by_input.T, flat.reshape(width, 3)).T
+        weighted = (by_input[:, None] * probabilities).reshape(3 * width, len(inputs))
+        gradient = weighted.sum(axis=1) - observed
+        hessian = (weighted @ inputs).repeat(3, axis=1) * np.tile(np.eye(3), (width, width)) - weighted @ weighted.T
         return gradient + _RIDGE * flat, hessian + _RIDGE * np.eye(3 * width)
 
     return newton.minimise(derivatives, 3 * width).reshape(width, 3)

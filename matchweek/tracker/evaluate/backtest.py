@@ -140,7 +140,8 @@ def backtest(
         if shipped is not None and not home.catalogue[every.matches[0].league].scale:
             # No model learns from these matches, and there may be no others to learn from.
             learnt_from, fallback = shipped, models.load(models.untrained(now))
-        chances, failed = _walk(learnt_from, every, level, fallback, kept)
+        walks = _walk(learnt_from, every, [level, Level.HISTORY] if also_without_odds else [level], fallback, kept)
+        chances, failed = walks[0]
         forecast = np.isfinite(chances[:, 0]) & [not against or match.id in theirs for match in every.matches]
         wanted = every.where(forecast)
         chances = chances[forecast]
@@ -150,8 +151,7 @@ def backtest(
         scored.append((played, wanted.where(on_the_pitch)))
         scored_chances.append(chances[on_the_pitch])
         if also_without_odds:
-            lower = _walk(learnt_from, every, Level.HISTORY, fallback, kept).chances
-            without_odds.append(lower[forecast][on_the_pitch, :3])
+            without_odds.append(walks[1].chances[forecast][on_the_pitch, :3])
     if not lines:
         raise MatchweekError(f"no season could be forecast. {' '.join(failures[-1:])}")
     lines.sort(key=itemgetter(COLUMNS.index("date")))
@@ -193,20 +193,21 @@ def _levels_note(lines: Sequence[Sequence[Cell]]) -> str:
 
 
 def _walk(
-    played: Examples, wanted: Examples, level: Level, fallback: "Model | None", kept: KeptModels | None
-) -> "WalkForwardResult":
-    """`walk_forward` with models that learn from `played`, which are taken from `kept` where it has them."""
+    played: Examples, wanted: Examples, levels: Sequence[Level], fallback: "Model | None", kept: KeptModels | None
+) -> list["WalkForwardResult"]:
+    """`walk_forward` at each level, with models that learn from `played`, taken from `kept` where it has them."""
     from matchweek.predictor.evaluation.walk_forward import walk_forward
     from matchweek.predictor.training import TrainingData
 
-    trained = None
+    trained: TrainedModels = {}
     if kept is not None:
         digest = hash((tuple(played.matches), played.prematch.tobytes()))
         if kept.get(played.are_international, (None,))[0] != digest:
             kept[played.are_international] = digest, {}
         _, trained = kept[played.are_international]
+    training_data = TrainingData(played)
     with working("Training and forecasting past seasons"):
-        return walk_forward(TrainingData(played), wanted, level, fallback, trained)
+        return [walk_forward(training_data, wanted, level, fallback, trained) for level in levels]
 
 
 def _keep(

@@ -50,7 +50,7 @@ def publish_if_due(home: Home) -> None:
     with home.write_lock():
         try:
             ids = [league.id for league in leagues]
-            result = backtest(home, ids, seasons[0], kept={}, also_without_odds=True) if seasons else None
+            result = backtest(home, ids, seasons[0], also_without_odds=True) if seasons else None
         except StorageError:
             raise
         except MatchweekError as error:
@@ -77,7 +77,7 @@ def _save_summary(home: Home, result: Backtest) -> None:
         "level": result.level.value,
         "leagues": list(dict.fromkeys(row["league"] for row in scores if row["league"])),
         "seasons": list(dict.fromkeys(row["season"] for row in scores if row["season"])),
-        "scores": [row for row in scores if row["league"] is None and row["season"] is None],
+        "scores": result.scorecard.overall_scores().records(),
         "calibration": result.scorecard.calibration().records(),
         "bookmakers_calibration": result.scorecard.calibration(AVERAGE_ODDS).records(),
     }
