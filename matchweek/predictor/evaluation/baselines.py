@@ -19,6 +19,8 @@ AVERAGE_ODDS = "Average odds"
 CLOSING_ODDS = "Closing odds"
 
 _RIDGE = 0.1  # keeps the fit finite on a few matches that Elo happens to separate
+# With so many matches, the fit starts from one to a sample of them, which spares it most of its steps.
+_MANY_MATCHES, _SAMPLE_STEP = 50_000, 16
 
 
 def base_rates(happened: Outcomes) -> Floats:
@@ -51,7 +53,10 @@ def fit_softmax(inputs: Floats, happened: Outcomes) -> Floats:
         hessian = (weighted @ inputs).repeat(3, axis=1) * np.tile(np.eye(3), (width, width)) - weighted @ weighted.T
         return gradient + _RIDGE * flat, hessian + _RIDGE * np.eye(3 * width)
 
-    return newton.minimise(derivatives, 3 * width).reshape(width, 3)
+    near = (
+        fit_softmax(inputs[::_SAMPLE_STEP], happened[::_SAMPLE_STEP]).ravel() if len(inputs) > _MANY_MATCHES else None
+    )
+    return newton.minimise(derivatives, 3 * width, near).reshape(width, 3)
 
 
 def seasons_of(matches: Sequence[Match]) -> Iterator[tuple[int, NDArray[np.bool_], dt.date]]:
