@@ -99,8 +99,9 @@ class Results:
 
     def head_to_head(self, group: ByClub, rules: Rules) -> dict[str, ByClub]:
         """Return the totals over just the matches between clubs of one group."""
-        among = group[:, self.home] == group[:, self.away]
-        run, match = np.nonzero(among if self.counted is None else among & self.counted)
+        by_club = np.ascontiguousarray(group.T)
+        among = by_club[self.home] == by_club[self.away]  # [match, run]
+        match, run = np.divmod(np.flatnonzero(among if self.counted is None else among & self.counted.T), len(group))
         scored, conceded = self.home_goals[run, match].astype(int), self.away_goals[run, match].astype(int)
         cells = np.concatenate([run * self.clubs + self.home[match], run * self.clubs + self.away[match]])
         ours, theirs = np.concatenate([scored, conceded]), np.concatenate([conceded, scored])
@@ -128,13 +129,16 @@ def rank(results: Results, rules: Rules, leading: Sequence[ByClub], lots: ByClub
     overall = list(takewhile(lambda name: not name.startswith("h2h"), rules.tiebreaks))
     keys = [*leading, *map(results.total, overall)]
     if len(overall) < len(rules.tiebreaks):
-        level = np.ones((*lots.shape, results.clubs), bool)
+        # By [club, club, run], as NumPy is fastest along a long last axis.
+        level = np.ones((results.clubs, results.clubs, len(lots)), bool)
         for key in keys:
-            level &= key[:, :, None] == key[:, None, :]
-        among = results.head_to_head(level.argmax(axis=2).astype(np.int8), rules)
-        size = level.sum(axis=2)
+            by_club = np.ascontiguousarray(key.T)
+            level &= by_club[:, None] == by_club
+        last_level_club = (level * np.arange(results.clubs, dtype=np.uint8)[:, None]).max(axis=1)
+        among = results.head_to_head(last_level_club.T, rules)
+        size = level.sum(axis=1, dtype=np.int16).T
         meetings_left = among["h2h_played"] < (size - 1) * rules.legs
-        early = (level & meetings_left[:, None, :]).any(axis=2) if meetings_left.any() else meetings_left
+        early = (level & meetings_left.T).any(axis=1).T if meetings_left.any() else meetings_left
 
         def figure(name: Tiebreak | None) -> ByClub | int:
             if name is None:

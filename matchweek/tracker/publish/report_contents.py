@@ -197,7 +197,7 @@ def _live_record(session: Session, home: Home, now: dt.datetime) -> TrackRecord 
     )
     return TrackRecord(
         scope,
-        _scores(card.scores().records()),
+        _scores(card.overall_scores().records()),
         _bins(card.calibration().records()),
         _bins(card.calibration(AVERAGE_ODDS).records()),
     )
