@@ -8,6 +8,8 @@ from collections import Counter
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from tests.unattended import postponements
+
 UK = ZoneInfo("Europe/London")
 DAY = dt.timedelta(days=1)
 TUESDAY, WEDNESDAY, FRIDAY, SUNDAY = 1, 2, 4, 6
@@ -107,7 +109,8 @@ class Schedule:
     Some of its dates are a year early, so the day on which a match was played is taken from `results`.
     """
 
-    def __init__(self, raw, league, results, not_before=dt.date.min):
+    def __init__(self, raw, league, results, not_before=dt.date.min, postponement=None):
+        self._postponement = postponement
         content = json.loads(raw)
         self._name, self._league, matches = content["name"], league, content["matches"]
         self._appears = max(min(day for day, _ in results.rows) - SCHEDULE_NOTICE, not_before)
@@ -127,10 +130,15 @@ class Schedule:
     def _listed(self, now):
         today = now.astimezone(UK).date()
         return [
-            match if today > played else {key: match[key] for key in match if key not in ("score", "status")}
+            match if today > played else self._unplayed(match, played, today)
             for match, drawn, played in self._matches
             if today > drawn and today >= self._appears
         ]
+
+    def _unplayed(self, match, played, today):
+        if self._postponement and played > postponements.STOP and today < postponements.NEW_LEAGUE_DATES:
+            return self._postponement.before_new_dates(match, today)
+        return {key: match[key] for key in match if key not in ("score", "status")}
 
     def at(self, now):
         matches = self._listed(now)
@@ -140,7 +148,7 @@ class Schedule:
         return [
             Fixture(self._league, dt.date.fromisoformat(match["date"]), match["team1"], match["team2"])
             for match in self._listed(now)
-            if "score" not in match
+            if "score" not in match and "status" not in match
         ]
 
 
@@ -181,6 +189,11 @@ class CupFile:
         self.last_day = max(map(max, self._days.values()))
         self.appears = min(map(min, self._days.values())) - DRAW_NOTICE
 
+    @staticmethod
+    def _listed_day(day, today):
+        """The day that the file gives today for the matches that were played on `day`."""
+        return postponements.CUP_DAYS.get(day, day) if today < postponements.NEW_CUP_DATES else day
+
     def _drawn(self, today):
         """The rounds whose clubs are known."""
         rounds = self._days.values()
@@ -200,6 +213,9 @@ class CupFile:
                 line = f"{match[1]}N.N. v N.N."
             elif match and day >= today:
                 line = line[: match.end(3)]
+            elif self._listed_day(day, today) != day and self._DAY.fullmatch(line):
+                listed = self._listed_day(day, today)
+                line = f"  {listed:%a %b}/{listed.day}"
             lines.append(line + "\n")
         return "".join(lines).encode()
 
@@ -207,7 +223,7 @@ class CupFile:
         today = now.astimezone(UK).date()
         drawn = self._drawn(today)
         return [
-            Fixture(self._league, day, match[2], match[3])
+            Fixture(self._league, self._listed_day(day, today), match[2], match[3])
             for _, match, stage, day in self._lines
             if match and stage in drawn and day >= today
         ]
@@ -215,6 +231,8 @@ class CupFile:
 
 class Archive:
     """The files of some seasons, by their path under `folder` and on the server."""
+
+    postponed = (cup_path(postponements.SEASON), *(schedule_path(postponements.SEASON, code) for code in SCHEDULES))
 
     def __init__(self, folder, seasons):
         self.folder, self.files, self.seasons = folder, {}, {}
@@ -224,7 +242,8 @@ class Archive:
                 self._add(season, results_path(season, division), Results)
             for code, division in SCHEDULES.items():
                 known = DIVISIONS[division], self.files[results_path(season, division)], last_round + PLAYOFFS_END
-                self._add(season, schedule_path(season, code), Schedule, *known)
+                postponement = postponements.LEAGUES[code] if season == postponements.SEASON else None
+                self._add(season, schedule_path(season, code), Schedule, *known, postponement)
             self._add(season, cup_path(season), CupFile, season)
             self._add(season, cup_path(season, "clq"), CupFile, season, "its qualifying rounds")
             last_round = max(self.match_days(season, "E0"))

@@ -7,14 +7,14 @@ from tests.unattended.archive import CUP, FIXTURES
 from tests.unattended.replay import LEAGUES
 
 
-def import_cleanly(replay):
-    """The program in such a home, with its clock at the replay's end."""
-    archive, program = replay.archive, replay.configure(replay.folder / "clean", now=replay.passes[-1].at.isoformat())
+def import_cleanly(replay, folder):
+    """The program in such a home in `folder`, with its clock at the replay's end."""
+    archive, program = replay.archive, replay.configure(folder, now=replay.passes[-1].at.isoformat())
     # Matchweek takes a past season from openfootball only if it may add something.
     paths = [
         path
         for path in archive.files.keys() - {FIXTURES}
-        if archive.seasons[path] in replay.seasons or not path.endswith(".json") or path in replay.delivered
+        if archive.seasons[path] in replay.seasons or not path.endswith(".json") or path in replay.record.delivered
     ]
     program("import", *(archive.folder / path for path in sorted(paths)))
     return program

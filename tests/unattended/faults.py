@@ -1,11 +1,13 @@
-"""The faults of a replay, drawn from a seed. Every season gets each kind, in weeks chosen at random."""
+"""The faults of a replay, drawn from a seed. Every season gets nearly every kind, in weeks chosen at random."""
 
 import datetime as dt
 import random
 from dataclasses import dataclass
 from enum import StrEnum
 
+from tests.unattended import postponements
 from tests.unattended.archive import DAY, UK, cup_path
+from tests.unattended.mail import DELAYS
 
 MINUTE, HOUR, WEEK = dt.timedelta(minutes=1), dt.timedelta(hours=1), 7 * DAY
 EVERYTHING = ""  # a part of every path
@@ -13,8 +15,9 @@ SOURCES = ("football-data-uk", "openfootball")
 FILES = ("E0.csv", "E1.csv", "fixtures.csv", "en.1.json", "en.2.json", "cl.txt")
 # The last weeks have no fault, so that the sources have put right all that they got wrong.
 CALM_WEEKS = 4
-# Only one, since its retries take as long as three months of weekly passes.
 LONG_OUTAGE_SEASON = 2021
+# The pass after a restore takes nearly as long as a first one.
+SEASONS_PER_RESTORE = 4
 
 
 class Kind(StrEnum):
@@ -27,6 +30,12 @@ class Kind(StrEnum):
     FAST_CLOCK = "clock ahead"
     SLOW_CLOCK = "clock behind"
     MAIL_DOWN = "mail server down"
+    SLOW_MAIL = "slow mail server"
+    POSTPONEMENTS = "postponements of spring 2020"
+    CUP_STALL = "cup's file not updated"
+    DEPLOYMENT = "failing deployment"
+    READER = "reader for a while"
+    RESTORE = "restore into an empty home"
 
 
 @dataclass
@@ -34,7 +43,7 @@ class Fault:
     kind: Kind
     start: dt.datetime
     length: dt.timedelta
-    how: str = ""
+    how: str = ""  # its form, or the address of a reader
     where: str = EVERYTHING  # a part of the paths that it affects
     share: float = 0.0  # from 0 to 1: where a file is cut, which score is wrong, or how far a write gets
     error: dt.timedelta = dt.timedelta()  # of the machine's clock
@@ -64,9 +73,46 @@ def draw(seed, archive, seasons, weeks, upgrade):
         faults += _of_season(chance, in_season, with_long_outage=season == LONG_OUTAGE_SEASON)
         if (archive.folder / cup_path(season, "el")).exists() and season % 2 == 0:
             # The first copy that has results is another cup's.
-            start = dt.datetime.combine(archive.files[cup_path(season)].appears, dt.time(), UK).astimezone(dt.UTC)
+            start = _midnight(archive.files[cup_path(season)].appears)
             faults.append(Fault(Kind.WRONG_FILE, start, 6 * WEEK, "another competition", cup_path(season)))
+        faults.append(_cup_stall(chance, archive, season, in_season))
+        after_upgrade = [week for week in in_season if week > upgrade]
+        faults += _of_mail_and_deployment(chance, after_upgrade)
+        faults += _of_readers(chance, season, after_upgrade)
+        if season in seasons[::SEASONS_PER_RESTORE]:
+            # On a Sunday, so that the next pass finds an issue that has been sent already.
+            faults.append(Fault(Kind.RESTORE, chance.choice(after_upgrade) + 2 * DAY, MINUTE))
+    if postponements.SEASON in seasons:
+        stop = _midnight(postponements.STOP)
+        faults.append(Fault(Kind.POSTPONEMENTS, stop, _midnight(postponements.NEW_CUP_DATES) - stop))
     return sorted(faults, key=lambda fault: fault.start)
+
+
+def _midnight(day):
+    return dt.datetime.combine(day, dt.time(), UK).astimezone(dt.UTC)
+
+
+def _cup_stall(chance, archive, season, weeks):
+    """A stall in the cup's first phase, after the weeks in which its file may be another cup's."""
+    earliest = archive.files[cup_path(season)].appears + 7 * WEEK
+    starts = [week for week in weeks if week.date() >= earliest]
+    return Fault(Kind.CUP_STALL, chance.choice(starts[:2]), 25 * DAY, where=cup_path(season))
+
+
+def _of_mail_and_deployment(chance, weeks):
+    for how in DELAYS:
+        yield Fault(Kind.SLOW_MAIL, chance.choice(weeks), chance.choice((10 * MINUTE, 3 * HOUR)), how)
+    for how in ("refused", "front page lost"):
+        yield Fault(Kind.DEPLOYMENT, chance.choice(weeks), chance.choice((10 * MINUTE, 20 * HOUR)), how)
+
+
+def _of_readers(chance, season, weeks):
+    """Yield the spells of two readers. One stays into the next season, and the other leaves and comes back."""
+    joins, leaves, returns, leaves_again = sorted(chance.sample(weeks, 4))
+    yield Fault(Kind.READER, joins, leaves - joins, f"returning-{season}@example.org")
+    yield Fault(Kind.READER, returns, leaves_again - returns, f"returning-{season}@example.org")
+    # Two hours short, so that it ends before that Friday's pass whether or not the clocks have changed.
+    yield Fault(Kind.READER, chance.choice(weeks), 52 * WEEK - 2 * HOUR, f"staying-{season}@example.org")
 
 
 def _of_season(chance, weeks, *, with_long_outage):

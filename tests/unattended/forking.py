@@ -23,6 +23,8 @@ refuse_other_hosts = runpy.run_path(Path(__file__).parents[1] / "loopback.py")["
 # Only so that a hang fails the test.
 PATIENCE_SECONDS = 1800
 QUICK_RUNS = 500
+# How long a pass waits for a slow mail server, in place of five or ten minutes.
+MAIL_PATIENCE_SECONDS = 1
 
 
 def _load(folder):
@@ -31,7 +33,7 @@ def _load(folder):
     from matchweek.report.rendering import environment
 
     assert Path(matchweek.__file__).is_relative_to(folder), f"{matchweek.__file__} is another copy"
-    for layer in ("daemon", "tracker", "report", "predictor"):
+    for layer in ("cli", "daemon", "tracker", "report", "predictor"):
         package = importlib.import_module(f"matchweek.{layer}")
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             importlib.import_module(module.name)
@@ -59,27 +61,55 @@ def _make_quick():
     passes.STEPS = tuple((name, step) for name, step in passes.STEPS if name != "the backtest")
 
 
-def _work(home, job, clock, kill):
-    # The released version has these in other modules, but its loop takes them under the same names.
+def _run_pass(home, kill, is_mail_slow):
     from matchweek.daemon import child
-    from matchweek.daemon.loop import Home, next_pass
 
-    Home.now = lambda _: dt.datetime.fromisoformat(clock)
-    if job == "schedule":
-        print(next_pass(Home(home)).isoformat(), flush=True)
-        return 0
+    if is_mail_slow:
+        from matchweek.tracker.publish.sending import smtp
+
+        for limit in ("COMMAND_SECONDS", "ACKNOWLEDGEMENT_SECONDS"):
+            assert getattr(smtp, limit) > MAIL_PATIENCE_SECONDS
+            setattr(smtp, limit, MAIL_PATIENCE_SECONDS)
     if kill:
         kill_at(*kill)
     return child.main(home)
 
 
-def _serve(folder, home):
+def _run_command(home, *arguments):
+    from matchweek.cli.main import main
+
+    try:
+        main(["--home", home, *arguments])
+    except SystemExit as stop:
+        return stop.code or 0
+    return 0
+
+
+def _print_next_pass(home):
+    from matchweek.daemon.loop import Home, next_pass
+
+    print(next_pass(Home(home)).isoformat())
+    return 0
+
+
+def _work(job, home, clock, *arguments):
+    # The released version has this in another module, but its loop takes it under the same name.
+    from matchweek.daemon.loop import Home
+
+    Home.now = lambda _: dt.datetime.fromisoformat(clock)
+    jobs = {"pass": _run_pass, "command": _run_command, "schedule": _print_next_pass}
+    status = jobs[job](home, *arguments)
+    sys.stdout.flush()
+    return status
+
+
+def _serve(folder, settings):
     sys.addaudithook(refuse_other_hosts)
     socket.getfqdn = lambda name="": "matchweek.example"  # smtplib would look up this machine's name
     if Path(folder) == Path(__file__).parents[2]:  # and so not the released version
         _prepare_hashes()
-        if os.environ.get("UNATTENDED_QUICK"):
-            _make_quick()
+    if settings == "quick":
+        _make_quick()
     _load(folder)
     gc.freeze()  # or each child's first collection would copy every page of memory
     for request in sys.stdin:
@@ -89,7 +119,7 @@ def _serve(folder, home):
                 os.dup2(writing, 1)
                 os.dup2(writing, 2)
                 signal.alarm(PATIENCE_SECONDS)
-                os._exit(_work(home, *json.loads(request)))
+                os._exit(_work(*json.loads(request)))
             finally:
                 traceback.print_exc()
                 os._exit(2)

@@ -1,5 +1,6 @@
 """The loopback server of a replay: the archive's files as of the true time, spoilt by that moment's faults."""
 
+import hashlib
 import re
 
 from tests.server import Server
@@ -8,19 +9,25 @@ from tests.unattended.faults import WEEK, Kind, active
 
 HEARTBEAT = "heartbeat"
 ERROR_PAGE = b"<!DOCTYPE html><html><body><h1>Down for maintenance</h1></body></html>"
-FILE_FAULTS = (Kind.OUTAGE, Kind.STANDSTILL, Kind.TRUNCATED, Kind.WRONG_FILE, Kind.REVISED_SCORE)
+STANDSTILLS = (Kind.STANDSTILL, Kind.CUP_STALL)
+FILE_FAULTS = (Kind.OUTAGE, *STANDSTILLS, Kind.TRUNCATED, Kind.WRONG_FILE, Kind.REVISED_SCORE)
 
 
 class Source(Server):
     """Stands in for every source, and for the monitor that takes the heartbeat."""
 
-    def __init__(self, archive, faults):
+    def __init__(self, archive, faults, delivered, port=0):
+        self._port = port
         super().__init__()
         self._archive, self._faults = archive, faults
         self.now = None
         self.clock, self.fault = lambda: self.now, self._answer
         self.heartbeats = 0
-        self.delivered = {}  # when each path was last sent
+        self.delivered = delivered  # when each path was last sent
+
+    def server_bind(self):
+        self.server_address = (self.server_address[0], self._port)
+        super().server_bind()
 
     def _faults_of(self, path):
         found = [fault for fault in active(self._faults, self.now, *FILE_FAULTS) if fault.where in path]
@@ -54,12 +61,14 @@ class Source(Server):
         if body is None:
             return handler.respond(404)
         self.delivered[path] = self.now
-        etag = f'"{hash(body)}"'
+        for fault in active(self._faults, self.now, Kind.POSTPONEMENTS):
+            fault.hits += path in self._archive.postponed
+        etag = f'"{hashlib.sha256(body).hexdigest()}"'
         unchanged = handler.headers["If-None-Match"] == etag
         return handler.respond(304 if unchanged else 200, b"" if unchanged else body, {"ETag": etag})
 
     def _spoilt(self, path, body, fault):
-        if fault.kind is Kind.STANDSTILL:
+        if fault.kind in STANDSTILLS:
             return self._archive.at(path, fault.start - WEEK)
         if fault.kind is Kind.TRUNCATED:
             return body[: int(fault.share * len(body))]

@@ -1,34 +1,57 @@
 """The summary of a replay, as Markdown: the live record, the faults, and the growth from the first year to the last."""
 
-import os
 from collections import Counter
-from statistics import mean, median
+from itertools import groupby
 
-from tests.unattended import conditions
+from tests.unattended import conditions, disk
 from tests.unattended.archive import CUP
-from tests.unattended.faults import WEEK, Kind
+from tests.unattended.faults import Kind
 from tests.unattended.replay import LEAGUES
 
 MEGABYTE = 1e6
 
 
-def summary(replay, program):
-    """The whole summary. `program` runs in the replay's home."""
+def summary(replay, program, timings):
+    """The whole summary. `program` runs in the replay's home, and `timings` is None until the replay has finished."""
+    parts = [_overview(replay), _cost(replay), _commits(replay), _record(program), _faults(replay), _kills(replay)]
+    parts.append(_disk_use(replay))
+    if timings:
+        parts.append(timing_table(timings))
+    return "\n\n".join(parts) + "\n"
+
+
+def _overview(replay):
     passes = replay.passes
-    stale = [each for each in passes if conditions.why_stale(replay, each)]
+    stale = [seen for seen in passes if conditions.why_stale(replay, seen)]
     sql = "SELECT count(*) FROM matches WHERE status = 'played' AND season >= ? AND league IN (?, ?, ?)"
     ((played,),) = replay.sql(sql, replay.seasons[0], *LEAGUES, CUP)
-    quick = ", quick" if os.environ.get("UNATTENDED_QUICK") else ""
-    overview = (
-        f"Seasons {replay.seasons[0]} to {replay.seasons[-1]}, seed {replay.seed}{quick}: {len(passes)} passes in "
-        f"{len(replay.weeks)} weeks, {sum(each.cpu_seconds for each in passes) / 60:.1f} minutes of CPU. "
+    return (
+        f"A replay of {replay.choices}: {len(replay.weeks_run)} of {len(replay.weeks)} weeks. "
         f"Of {played:,} matches, {len(conditions.forecasts_due(replay)):,} were listed in time for a pass, and "
         f"{len(conditions.missing_forecasts(replay))} of those had no forecast. "
-        f"{sum(len(each.emails) for each in passes):,} emails arrived. "
-        f"The data was stale after {len(stale)} passes, of which {sum(each.heartbeat for each in stale)} sent a "
+        f"{sum(len(seen.emails) for seen in passes):,} emails arrived. "
+        f"The data was stale after {len(stale)} passes, of which {sum(seen.heartbeat for seen in stale)} sent a "
         f"heartbeat. {len(conditions.false_alarms(replay))} passes withheld it with no fault in force."
     )
-    return "\n\n".join([overview, _record(program), _faults(replay), _kills(replay), _growth(replay)]) + "\n"
+
+
+def _cost(replay):
+    record = replay.record
+    return (
+        f"{len(record.passes)} passes took {sum(seen.cpu_seconds for seen in record.passes):,.0f} s of CPU, "
+        f"{len(record.commands)} commands {sum(command.cpu_seconds for command in record.commands):,.0f} s, and the "
+        f"test's own servers, observations and saves {record.own_cpu_seconds:,.0f} s. "
+        f"The saves lasted {record.saving_seconds:,.0f} s."
+    )
+
+
+def _commits(replay):
+    rows = []
+    for commit, group in groupby(replay.passes, key=lambda seen: seen.commit):
+        passes = list(group)
+        first, last = (sum(week <= seen.at for week in replay.weeks) for seen in (passes[0], passes[-1]))
+        rows.append((commit, f"{first} to {last}", passes[0].at.date(), passes[-1].at.date(), len(passes)))
+    return _table(("Commit", "Weeks", "From", "To", "Passes"), rows)
 
 
 def _table(header, rows):
@@ -50,9 +73,11 @@ def _record(program):
 
 
 def _faults(replay):
-    planned = Counter(fault.kind for fault in replay.faults)
-    met = Counter(fault.kind for fault in replay.faults if fault.hits)
-    return _table(("Fault", "Planned", "Met by a pass"), [(kind, planned[kind], met[kind]) for kind in Kind])
+    rows = []
+    for kind in Kind:
+        hits = [fault.hits for fault in replay.faults if fault.kind is kind and fault.start <= replay.passes[-1].at]
+        rows.append((kind, len(hits), sum(map(bool, hits)), sum(hits)))
+    return _table(("Fault", "Planned so far", "Met", "Hits"), rows)
 
 
 def _kills(replay):
@@ -60,12 +85,18 @@ def _kills(replay):
     return _table(("Write that SIGKILL interrupted", "Times"), writes.most_common())
 
 
-def _growth(replay):
+def _disk_use(replay):
     rows = []
-    for year, start in enumerate(replay.weeks[::52][: len(replay.seasons)], start=1):
-        passes = [each for each in replay.passes if start <= each.at < start + 52 * WEEK]
-        # The pass that upgrades also fetches the cup's history, and is killed, so it is not among these.
-        usual = [each.cpu_seconds for each in passes if each.upgraded and each.emails and each.status >= 0]
-        sizes = (f"{size / MEGABYTE:.1f}" for size in (passes[-1].database_bytes, passes[-1].site_bytes))
-        rows.append((year, *sizes, *(f"{average(usual):.2f}" for average in (median, mean))))
-    return _table(("Year", "Database, MB", "Site, MB", "Weekly pass, median CPU s", "Mean, with training"), rows)
+    for weeks, sizes in replay.record.disk.items():
+        if weeks % 52 == 0 or weeks == replay.record.weeks_run:
+            megabytes = [f"{size / MEGABYTE:.1f}" for size in (*sizes.values(), sum(sizes.values()))]
+            rows.append((f"Week {weeks}" if weeks % 52 else f"Year {weeks // 52}", *megabytes))
+    return _table(("MB after", *disk.PARTS, "In all"), rows)
+
+
+def timing_table(timings):
+    rows = []
+    for passes, median in zip(timings, timings.medians, strict=True):
+        each_week = " ".join(f"{seen.cpu_seconds:.2f}" for seen in passes)
+        rows.append((passes[0].at.date(), each_week, f"{median:.2f}", f"{median / timings.medians[0]:.2f}"))
+    return _table(("Weekly passes from", "CPU s, timed in turn", "Median", "Times the first year's"), rows)

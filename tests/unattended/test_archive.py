@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from tests.unattended import postponements
 from tests.unattended.archive import UK, CupFile, FixtureList, Results, Schedule
 
 RESULTS = Results(
@@ -60,3 +61,34 @@ def test_a_cup_names_a_rounds_clubs_only_after_the_round_before():
     assert "0-1" not in before and "Calverton" not in before and "N.N. v N.N." in before
     assert "0-1" in between and "Calverton" in between and "5-0" not in between
     assert after == CUP
+
+
+@pytest.mark.parametrize(
+    ("code", "day", "date", "status"),
+    [
+        ("en.1", "03-12", "2020-05-17", None),
+        ("en.1", "06-07", "2020-05-17", None),
+        ("en.2", "03-12", "2020-03-14", None),
+        ("en.2", "03-13", "2020-03-14", "postponed"),
+        ("en.2", "06-08", "2020-06-20", None),
+    ],
+)
+def test_a_schedule_of_spring_2020_has_the_original_dates_until_june(code, day, date, status):
+    results = Results(b"Div,Date,HomeTeam,AwayTeam,FTHG,FTAG\nE1,07/03/20,A,B,2,1\nE1,20/06/20,B,A,0,3\n")
+    matches = [
+        {"round": "Matchday 37", "date": "2020-03-07", "team1": "A", "team2": "B", "score": {"ft": [2, 1]}},
+        {"round": "Matchday 38", "date": "2020-06-20", "team1": "B", "team2": "A", "score": {"ft": [0, 3]}},
+    ]
+    content = json.dumps({"name": "", "matches": matches})
+    schedule = Schedule(content, "england-2", results, postponement=postponements.LEAGUES[code])
+    played, left = json.loads(schedule.at(at(f"2020-{day} 18:00")))["matches"]
+    assert played == matches[0]
+    assert (left["date"], left.get("status"), left.get("score")) == (date, status, None)
+
+
+def test_the_cup_of_spring_2020_has_the_original_dates_until_june():
+    content = CUP.replace("Tue Apr/29 2025", "Tue Feb/18 2020").replace("Sat May/31", "Fri Aug/7")
+    cup = CupFile(content.encode(), 2019)
+    before, after = (cup.at(at(f"2020-06-{day} 18:00")).decode() for day in (16, 17))
+    assert "Tue Mar/17\n" in before and "Aug" not in before and "5-0" not in before
+    assert "Fri Aug/7\n" in after and "5-0" not in after
