@@ -136,9 +136,13 @@ class Schedule:
         ]
 
     def _unplayed(self, match, played, today):
-        if self._postponement and played > postponements.STOP and today < postponements.NEW_LEAGUE_DATES:
+        listed = {key: match[key] for key in match if key not in ("score", "status")}
+        if not self._postponement or played < postponements.STOP:
+            return listed
+        if today < postponements.NEW_LEAGUE_DATES:
             return self._postponement.before_new_dates(match, today)
-        return {key: match[key] for key in match if key not in ("score", "status")}
+        # Today's file has July's matches a year early. That of 6 July 2020 (commit 3cee6cf) had them right.
+        return listed | {"date": str(played)}
 
     def at(self, now):
         matches = self._listed(now)

@@ -70,6 +70,8 @@ def draw(seed, archive, seasons, weeks, upgrade):
         # In summer there is little for a fault to harm.
         opening = min(archive.match_days(season, "E1"))
         in_season = [week for week in weeks[1:-CALM_WEEKS] if opening - WEEK < week.date() < opening + 42 * WEEK]
+        # While play is stopped no file changes, so a fault in one would harm nothing.
+        in_season = [week for week in in_season if not postponements.STOP <= week.date() < postponements.NEW_CUP_DATES]
         faults += _of_season(chance, in_season, with_long_outage=season == LONG_OUTAGE_SEASON)
         if (archive.folder / cup_path(season, "el")).exists() and season % 2 == 0:
             # The first copy that has results is another cup's.

@@ -77,7 +77,7 @@ def test_a_schedule_of_spring_2020_has_the_original_dates_until_june(code, day, 
     results = Results(b"Div,Date,HomeTeam,AwayTeam,FTHG,FTAG\nE1,07/03/20,A,B,2,1\nE1,20/06/20,B,A,0,3\n")
     matches = [
         {"round": "Matchday 37", "date": "2020-03-07", "team1": "A", "team2": "B", "score": {"ft": [2, 1]}},
-        {"round": "Matchday 38", "date": "2020-06-20", "team1": "B", "team2": "A", "score": {"ft": [0, 3]}},
+        {"round": "Matchday 38", "date": "2019-06-20", "team1": "B", "team2": "A", "score": {"ft": [0, 3]}},
     ]
     content = json.dumps({"name": "", "matches": matches})
     schedule = Schedule(content, "england-2", results, postponement=postponements.LEAGUES[code])
