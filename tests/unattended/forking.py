@@ -15,6 +15,7 @@ import signal
 import socket
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
 # Importing the package `tests` would import modules that the released version lacks.
@@ -132,4 +133,5 @@ def _serve(folder, settings):
 
 
 if __name__ == "__main__":
-    _serve(*sys.argv[1:])
+    with suppress(BrokenPipeError):  # the replay was killed
+        _serve(*sys.argv[1:])

@@ -5,13 +5,13 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from dataclasses import replace
 from itertools import count
 
 import pytest
 
 from tests.unattended import running
-from tests.unattended.owner import LASTING_TABLES
 from tests.unattended.replay import UPGRADE_WEEK, Choices
 from tests.unattended.saving import FolderError, Saves
 from tests.unattended.version import REPOSITORY
@@ -54,6 +54,12 @@ from tests.unattended.running import run
 from tests.unattended.replay import Choices
 run(Path(sys.argv[1]), Path(sys.argv[2]), Choices(range(2019, 2020), 1, True), int(sys.argv[3]))
 """
+# The claims' ids, the stored emails and the signing key are left out, as they do not come out the same each time.
+COMPARED = (
+    *(f"SELECT * FROM {name}" for name in ("matches", "clubs", "forecast", "model", "season_outlook", "delivery")),
+    "SELECT league, season, source, date, home, away, status, home_goals, away_goals, odds_home FROM claim",
+    "SELECT week, published_at, headline, page FROM issue",
+)
 
 
 def run_three_weeks(folder, fatal_step):
@@ -120,11 +126,12 @@ def test_a_real_replay_that_is_killed_ends_as_an_uninterrupted_one(tmp_path, rea
         process.kill()
         assert process.wait() == -signal.SIGKILL
     running.run(killed, real_files, choices, weeks)
+    assert_alike(*(running.load(folder, folder / "loaded", real_files, choices) for folder in (whole, killed)))
 
-    replays = [running.load(folder, folder / "loaded", real_files, choices) for folder in (whole, killed)]
+
+def assert_alike(*replays):
     expected, found = ([replace(seen, cpu_seconds=0, output="") for seen in replay.passes] for replay in replays)
     assert found == expected
-    for table in LASTING_TABLES:
-        if table != "signing_key":  # which is random
-            expected, found = (replay.sql(f"SELECT * FROM {table}") for replay in replays)
-            assert found == expected, table
+    for query in COMPARED:
+        expected, found = (Counter(replay.sql(query)) for replay in replays)
+        assert expected and found == expected, query

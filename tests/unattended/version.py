@@ -38,7 +38,7 @@ def released_version(folder, lock):
     subprocess.run(["tar", "-x", "-C", released], input=_git("archive", RELEASED, "matchweek"), check=True)
     locked = _git("show", f"{RELEASED}:requirements.lock").decode().split()
     (inliner,) = (line for line in locked if line.startswith("css-inline=="))  # it does not run on today's
-    install = [sys.executable, "-m", "pip", "install", "-q", "--target", released, inliner]
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", released, inliner]
     subprocess.run(install, check=True, pass_fds=[lock])
     return Version(released, RELEASED, False, lock)
 
