@@ -3,15 +3,30 @@
 import datetime as dt
 import json
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import from_json
 from sqlmodel import Session
 
+from matchweek.football.records import Prices, Stats
 from matchweek.store import matches
-from matchweek.store.rows import columns_of, instant_cell, marks, query, query_array, read_back
+from matchweek.store.rows import DETAIL_COLUMNS, FACTS, columns_of, instant_cell, marks, query, query_array, read_back
 
-# The fields that come as what they mean, and not as they are stored. The others are numbers or plain text.
+_KEYS = ("id", "season", "home_id", "away_id")
+_COUNTS = ("home_goals", "away_goals", *(name for name in Stats._fields if not name.endswith("_xg")))
+_NO_COUNT = -1  # in place of NULL
+_TEXTS = ("league", "date", "kickoff", "status", "stage")
+# The other columns, in groups that are each read only for the matches that have any of it.
+_GROUPS: tuple[tuple[Sequence[str], type], ...] = (
+    ([f"odds_{price}" for price in Prices._fields] + ["bet365_home", "bet365_draw", "bet365_away"], np.float64),
+    (["closing_home", "closing_draw", "closing_away"], np.float64),
+    (["home_xg", "away_xg", "bet365_over", "bet365_under", "closing_over", "closing_under"], np.float64),
+    (DETAIL_COLUMNS, object),
+)
+_WANTED = "FROM json_each(?) wanted CROSS JOIN league_match m ON m.id = wanted.value"
+# The fields that come as what they mean, and not as they are stored.
 _READ_BACK = ("date", "kickoff", "neutral")
 
 
@@ -38,24 +53,48 @@ class MatchList:
         places = range(self.total)[page]
         if not places:
             return []
+        # Any limit makes SQLite sort in a way that takes twice as long for the whole list.
+        limit = f"LIMIT {len(places)} OFFSET {places.start}" if len(places) < self.total else ""
         sql = f"""SELECT m.id FROM league_match m CROSS JOIN club host ON host.id = m.home_id WHERE {self._where}
-                  ORDER BY +date, league, coalesce(kickoff, ?), host.name, m.id LIMIT ? OFFSET ?"""
-        rows = query(self._session, sql, *self._values, instant_cell(now), len(places), places.start)
-        return [match_id for (match_id,) in rows]
+                  ORDER BY +date, league, coalesce(kickoff, ?), host.name, m.id {limit}"""
+        sql = f"SELECT json_group_array(id) FROM ({sql})"
+        listed = query(self._session, sql, *self._values, instant_cell(now))[0][0]
+        return list(from_json(listed))
 
 
-def columns_known_at(session: Session, ids: Sequence[int], now: dt.datetime) -> dict[str, NDArray[np.object_]]:
-    """The stored columns of the matches with these ids, in the same order, without what is known only after `now`."""
-    wanted = "FROM json_each(?) wanted CROSS JOIN league_match m ON m.id = wanted.value"
-    sql = f"SELECT coalesce(m.known_at > ?, 0), {', '.join(matches.SELECTED)} {wanted}"
-    is_later, *cells = query_array(session, object, sql, instant_cell(now), json.dumps(ids)).T
-    names = [selected.replace(" AS ", ".").rpartition(".")[2] for selected in matches.SELECTED]
-    columns = dict(zip(names, cells, strict=True))
+def columns_known_at(session: Session, ids: Sequence[int], now: dt.datetime) -> dict[str, NDArray[Any]]:
+    """The stored columns of the matches with these ids, in the same order, without what is known only after `now`.
+
+    Ids and seasons are integers, goals, statistics and odds are floats with NaN for NULL, and the rest are objects.
+    """
+    # A column is read several times as fast in one text as cell by cell, but a decimal could lose digits there.
+    flags = ["coalesce(known_at > ?, 0)", *(f"coalesce({', '.join(names)}) NOT NULL" for names, _ in _GROUPS)]
+    whole = [*flags, *(f"m.{name}" for name in _KEYS), *(f"coalesce({name}, {_NO_COUNT})" for name in _COUNTS)]
+    cells = [*(f"group_concat({cell})" for cell in whole), *(f"json_group_array({name})" for name in _TEXTS)]
+    (texts,) = query(session, f"SELECT {', '.join(cells)} {_WANTED}", instant_cell(now), json.dumps(ids))
+    numbers = [np.fromstring(text or "", np.int64, sep=",") for text in texts[: len(whole)]]
+    is_later, *has_groups = numbers[: len(flags)]
+    columns: dict[str, NDArray[Any]] = dict(zip((*_KEYS, *_COUNTS), numbers[len(flags) :], strict=True))
+    for name in _COUNTS:
+        columns[name] = np.where(columns[name] == _NO_COUNT, np.nan, columns[name])
+    for name, text in zip(_TEXTS, texts[len(whole) :], strict=True):
+        columns[name] = np.fromiter(from_json(text), object, len(ids))
+    by_id = columns["id"].argsort()  # the table is read faster in its own order
+    for (names, dtype), has_group in zip(_GROUPS, has_groups, strict=True):
+        rows = by_id[has_group[by_id] > 0]
+        group: NDArray[Any] = np.full((len(names), len(ids)), np.array(None, dtype))
+        sql = f"SELECT {', '.join(names)} {_WANTED}"
+        group[:, rows] = query_array(session, dtype, sql, json.dumps(columns["id"][rows].tolist())).T
+        columns.update(zip(names, group, strict=True))
+
     later = np.flatnonzero(is_later)
     if len(later):
-        fixtures = [match.unplayed() for match in matches.with_ids(session, columns["id"][later].tolist())]
-        for name, hidden in columns_of(fixtures).items():
-            columns[name][later] = hidden
+        fixtures = columns_of([match.unplayed() for match in matches.with_ids(session, columns["id"][later].tolist())])
+        for name in FACTS:
+            columns[name][later] = fixtures[name]
     for name in _READ_BACK:
-        columns[name] = np.fromiter(read_back(name, columns[name]), object, len(ids))
+        stored = columns[name].tolist()
+        distinct = list(set(stored))
+        meanings = dict(zip(distinct, read_back(name, distinct), strict=True))
+        columns[name] = np.fromiter(map(meanings.__getitem__, stored), object, len(ids))
     return columns

@@ -69,14 +69,17 @@ def test_a_history_has_the_matches_known_by_a_clock_that_is_behind_the_stored_ra
 
 @pytest.mark.parametrize(
     ("name", "module", "reader"),
-    [("matches", match_lists, "query_array"), ("history", history, "results"), ("race", odds_history, "weeks")],
+    [("matches", match_lists, "columns_known_at"), ("history", history, "results"), ("race", odds_history, "weeks")],
 )
 def test_for_one_row_one_match_or_week_is_read(program, monkeypatch, name, module, reader):
     read, original = [], getattr(module, reader)
 
     def counting(*arguments):
         records = original(*arguments)
-        read.extend(records.season if isinstance(records, history.ShownResults) else records)
+        if isinstance(records, dict):
+            read.extend(records["id"])
+        else:
+            read.extend(records.season if isinstance(records, history.ShownResults) else records)
         return records
 
     monkeypatch.setattr(module, reader, counting)

@@ -17,7 +17,7 @@ MATCH_COLUMNS = ("league", "season", "date", "kickoff", "home", "away")
 ID_COLUMNS = ("match_id", "home_id", "away_id")
 DETAIL_COLUMNS = ("round", "leg", "neutral", "home_extra_time", "away_extra_time", "home_penalties", "away_penalties")
 ODDS_COLUMNS = tuple(f"{whose}_{price}" for whose in ("odds", "bet365", "closing") for price in Prices._fields)
-_STORED_AS = {"match_id": "id", "home_id": "home", "away_id": "away", "group": "group_name"}
+_STORED_AS = {"match_id": "id", "home": "home_id", "away": "away_id", "group": "group_name"}
 _MATCH_DECIMALS = {"home_xg", "away_xg", *ODDS_COLUMNS}
 _MATCH_COUNTS = {"home_goals", "away_goals", *DETAIL_COLUMNS, *Stats._fields} - {"round", "neutral", *_MATCH_DECIMALS}
 
@@ -84,11 +84,9 @@ def _match_column(name: str, stored: Mapping[str, Column], names: dict[int, str]
     """One column of `list_matches`, from the stored ones."""
     cells = stored[_STORED_AS.get(name, name)]
     if name in ("home", "away"):
-        return looked_up(cells.astype(np.int64), names.__getitem__)
-    if name in ("season", *ID_COLUMNS):
-        return cells.astype(np.int64)
+        return looked_up(cells, names.__getitem__)
     if name in _MATCH_DECIMALS:
-        return floats_or_missing(cells.astype(np.float64))
+        return floats_or_missing(cells)
     if name in _MATCH_COUNTS:
         return counts_or_missing(cells.astype(np.float64))
     return cells
