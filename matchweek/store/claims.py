@@ -1,4 +1,8 @@
-"""Claims: what the sources and the user say about matches. Clubs and matches are derived from them."""
+"""Claims: what the sources and the user say about matches. Clubs and matches are derived from them.
+
+An import's claims and the user's corrections are rows of `claim`, since each can be undone or salvaged on its own. A
+listing's downloaded claims are compressed together, in an eighth of the space.
+"""
 
 import json
 from collections import defaultdict
@@ -6,11 +10,14 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any
 
+import zstandard
+from pydantic_core import from_json, to_json
 from sqlmodel import Session
 
 from matchweek.football.clubs.register import Decision
 from matchweek.football.clubs.removals import CopyNames, ListedClubs
 from matchweek.football.records import Claim, Listing, Source
+from matchweek.store.database import RESTORE, StorageError
 from matchweek.store.rows import (
     FACTS,
     columns_of,
@@ -24,9 +31,12 @@ from matchweek.store.rows import (
 )
 
 _KEY = ("source", "league", "season", "rolling")
-_COLUMNS = (*FACTS, "home", "away", "playoff", "bookmakers", "id", "imported", *_KEY)
+_CLAIMED = (*FACTS, "home", "away", "playoff", "bookmakers")
+_COLUMNS = (*_CLAIMED, "id", "imported", *_KEY)
 _LISTING = "source = ? AND league = ? AND season = ? AND rolling = ?"
 _SEASON = "league = ? AND season = ?"
+# A query for the source, league and season of the stored claims. It can repeat itself.
+LISTED = "SELECT source, league, season FROM downloaded_claims UNION ALL SELECT source, league, season FROM claim"
 
 
 def _key(listing: Listing) -> tuple[str, str, int, int]:
@@ -38,7 +48,7 @@ def _listing(source: str, league: str, season: int, rolling: int) -> Listing:
 
 
 def _select(session: Session, where: str, *values: object) -> tuple[dict[Listing, list[Claim]], dict[int, Claim]]:
-    """The downloaded claims and corrections by listing, and the imported claims by id."""
+    """The corrections by listing, and the imported claims by id."""
     listed: dict[tuple[Any, ...], list[Claim]] = defaultdict(list)
     imported = {}
     columns = query_columns(session, f"SELECT {', '.join(_COLUMNS)} FROM claim WHERE {where} ORDER BY id", *values)
@@ -53,9 +63,36 @@ def _select(session: Session, where: str, *values: object) -> tuple[dict[Listing
     return {_listing(*key): claims for key, claims in listed.items()}, imported
 
 
+def _downloaded(session: Session, where: str, *values: object) -> dict[Listing, list[Claim]]:
+    """The downloaded claims by listing."""
+    found = {}
+    for blob, *key in query(session, f"SELECT claims, {', '.join(_KEY)} FROM downloaded_claims WHERE {where}", *values):
+        listing = _listing(*key)
+        try:
+            filled = from_json(zstandard.decompress(blob))
+        except zstandard.ZstdError:
+            place = f"{listing.source}'s {listing.league} {listing.season}"
+            raise StorageError(f"the database is damaged (its copy of {place}). {RESTORE}") from None
+        empty = dict.fromkeys(_CLAIMED, [None] * len(filled["date"]))
+        found[listing] = records_of(Claim, empty | filled)
+    return found
+
+
+def _replace_downloaded(session: Session, listing: Listing, claims: Sequence[Claim]) -> None:
+    execute(session, f"DELETE FROM downloaded_claims WHERE {_LISTING}", *_key(listing))
+    if not claims:
+        return
+    filled = {name: cells for name, cells in columns_of(claims).items() if cells.count(None) < len(cells)}
+    last_result = max((claim.date for claim in claims if claim.has_result), default=None)
+    blob = zstandard.ZstdCompressor(write_checksum=True).compress(to_json(filled))
+    row = (*_key(listing), last_result and last_result.isoformat(), blob)
+    insert(session, "downloaded_claims", (*_KEY, "last_result", "claims"), [row])
+
+
 def of_season(session: Session, league: str, season: int) -> dict[Listing, list[Claim]]:
     """A season's claims, from the listing stored first to the latest, less any import that a later one repeats."""
     found, imported = _select(session, _SEASON, league, season)
+    found |= _downloaded(session, _SEASON, league, season)
     if not imported:
         return dict(sorted(found.items()))
     later: dict[Listing, list[set[int]]] = defaultdict(list)
@@ -77,7 +114,9 @@ def of_season(session: Session, league: str, season: int) -> dict[Listing, list[
 
 def of_listing(session: Session, listing: Listing) -> list[Claim]:
     """The claims that a source's downloads have left in a listing, or the user's corrections."""
-    return _select(session, f"{_LISTING} AND NOT imported", *_key(listing))[0].get(listing, [])
+    if listing.source is Source.USER:
+        return _select(session, f"{_LISTING} AND NOT imported", *_key(listing))[0].get(listing, [])
+    return _downloaded(session, _LISTING, *_key(listing)).get(listing, [])
 
 
 def in_order(claims: Iterable[Claim]) -> list[Claim]:
@@ -106,8 +145,11 @@ def replace(session: Session, listing: Listing, held: Sequence[Claim], claims: S
     """Store `claims` in place of a listing's `held` downloads or corrections. Returns whether they differed."""
     if len(held) == len(claims) and set(held) == set(claims):
         return False
-    execute(session, f"DELETE FROM claim WHERE {_LISTING} AND NOT imported", *_key(listing))
-    _insert(session, listing, in_order(claims))
+    if listing.source is Source.USER:
+        execute(session, f"DELETE FROM claim WHERE {_LISTING} AND NOT imported", *_key(listing))
+        _insert(session, listing, in_order(claims))
+    else:
+        _replace_downloaded(session, listing, in_order(claims))
     _mark_dirty(session, listing)
     return True
 

@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from sqlmodel import Session
 
 from matchweek.football.records import Source
+from matchweek.store import claims
 from matchweek.store.record.odds_history import LATEST_NOTE
 from matchweek.store.rows import instant_cell, marks, query
 
 
 def sources_used(session: Session, competitions: Sequence[str]) -> list[Source]:
     """The sources from which any claim about these leagues or cups is stored."""
-    sql = f"""SELECT 1 FROM league_season s WHERE s.league IN ({marks(competitions)}) AND EXISTS
-              (SELECT 1 FROM claim c WHERE c.league = s.league AND c.season = s.season AND c.source = ?) LIMIT 1"""
+    sql = f"SELECT 1 FROM ({claims.LISTED}) WHERE league IN ({marks(competitions)}) AND source = ? LIMIT 1"
     return [source for source in Source if query(session, sql, *competitions, source)]
 
 

@@ -86,5 +86,7 @@ def taken_stamp(session: Session) -> list[tuple[object, ...]]:
 
 def last_results(session: Session, league: str, season: int) -> dict[Source, dt.date]:
     """The day of each source's latest result in a season."""
-    sql = f"SELECT source, max(date) FROM claim WHERE {_SEASON} AND home_goals NOT NULL GROUP BY source"
+    results = """SELECT source, league, season, last_result AS date FROM downloaded_claims WHERE last_result NOT NULL
+                 UNION ALL SELECT source, league, season, date FROM claim WHERE home_goals NOT NULL"""
+    sql = f"SELECT source, max(date) FROM ({results}) WHERE {_SEASON} GROUP BY source"
     return {Source(source): dt.date.fromisoformat(day) for source, day in query(session, sql, league, season)}

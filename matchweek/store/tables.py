@@ -63,7 +63,7 @@ class MatchFacts(SQLModel):
 
 
 class ClaimRow(MatchFacts, table=True):
-    """What one source, import or correction says about one match."""
+    """What one import or correction says about one match."""
 
     __tablename__ = "claim"
     __table_args__ = (Index(None, "league", "season", "source", "rolling"),)
@@ -75,7 +75,7 @@ class ClaimRow(MatchFacts, table=True):
     away: str
     playoff: bool
     bookmakers: int | None
-    imported: bool  # by the imports that list it in `imported_listing`; otherwise downloaded, or a correction
+    imported: bool  # by the imports that list it in `imported_listing`; otherwise a correction
 
 
 class ImportRow(SQLModel, table=True):
@@ -117,6 +117,15 @@ class DownloadedListingRow(ListingKey, table=True):
     # The name keys in its latest complete copy and in its last two, as JSON; NULL until there have been so many.
     latest_names: str | None
     last_two_names: str | None
+
+
+class DownloadedClaimsRow(ListingKey, table=True):
+    """The claims that a listing's downloads have left. They are only ever read and replaced together."""
+
+    __tablename__ = "downloaded_claims"
+
+    last_result: dt.date | None  # the day of the latest claim with a score
+    claims: bytes  # Zstandard of JSON: a list of cells for each column, named as in `claim`. A missing one is all NULL
 
 
 class DecisionRow(SQLModel, table=True):

@@ -17,7 +17,17 @@ from tests.server import answer
 from tests.world import FIXTURES_PATH, schedule_path, season_path
 
 DAY, YEAR = dt.timedelta(days=1), dt.timedelta(days=365)
-RECORDS = ("issue", "delivery", "season_outlook", "forecast", "model", "claim", "league_match", "problem")
+RECORDS = (
+    "issue",
+    "delivery",
+    "season_outlook",
+    "forecast",
+    "model",
+    "claim",
+    "downloaded_claims",
+    "league_match",
+    "problem",
+)
 
 
 class Live:

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from matchweek.store import claims
 from tests import world
 from tests.world import CLUBS, fixtures_csv, football_data_org_json, openfootball_json, results_csv
 
@@ -134,7 +135,8 @@ def test_an_old_schedule_does_not_undo_results(matchweek):
 def test_a_source_that_respells_every_club_doubles_nothing(matchweek):
     matchweek.download(SCHEDULE, openfootball_json(SEASON, 2023, today=GAME.date, suffix=""))
     matchweek.download(SCHEDULE, openfootball_json(SEASON, 2023, today=GAME.date + WEEK, suffix=" Town"))
-    assert matchweek.sql("SELECT count(*) FROM claim") == [(380,)]
+    with matchweek.opened().read() as session:
+        assert list(map(len, claims.of_season(session, "england-1", 2023).values())) == [380]
     assert len(matchweek.rows("matches")) == 380
 
 

@@ -56,7 +56,8 @@ def test_each_file_is_fetched_once_and_again_only_for_more_seasons(matchweek, se
         matchweek.refresh()
         matchweek.refresh()
         assert asked(server) == [ENGLAND_PATH]
-        stored = "SELECT DISTINCT season FROM claim WHERE source = 'engsoccerdata' AND league = 'england-1' ORDER BY 1"
+        stored = """SELECT season FROM downloaded_claims WHERE source = 'engsoccerdata' AND league = 'england-1'
+                    ORDER BY 1"""
         assert [season for (season,) in matchweek.sql(stored)] == seasons
 
 

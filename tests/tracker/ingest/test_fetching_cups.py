@@ -222,7 +222,7 @@ def test_background_leagues_need_only_football_data_uks_results_from_2012(matchw
     assert {world.season_path(2012, "N1"), "football-data-uk/new/AUT.csv", text_path(2011)} <= asked
     assert asked.isdisjoint({world.season_path(2011, "N1"), "football-data-uk/new_league_fixtures.csv"})
     assert all(is_of_a_followed_league(path) for path in asked if path.endswith(".json"))
-    assert matchweek.sql("SELECT * FROM claim WHERE league = 'netherlands-1'") == []
+    assert matchweek.sql("SELECT * FROM downloaded_claims WHERE league = 'netherlands-1'") == []
 
 
 def test_without_cups_only_the_leagues_are_asked_for(matchweek, server):

@@ -303,7 +303,7 @@ def test_only_the_sources_in_use_are_credited(publisher, tmp_path, monkeypatch):
     listing = world.football_data_org_json(SEASONS[2024], 2024, FRIDAY)
     publisher.server.files["football-data-org/competitions/PL/matches?season=2024"] = listing
     publisher.run(status=None)
-    assert publisher.sql("SELECT 1 FROM claim WHERE source = ?", Source.FOOTBALL_DATA_ORG)
+    assert publisher.sql("SELECT 1 FROM downloaded_claims WHERE source = ?", Source.FOOTBALL_DATA_ORG)
     assert football_data_org.CREDIT in publisher.text()
     for name in ("mail.txt", "mail.html"):
         publisher("report", "--preview", tmp_path / name)
