@@ -49,10 +49,13 @@ RATINGS = Derived(
         "tracker/derive/*rating*.py",
         "tracker/derive/european_scale.py",
         "tracker/derive/years",
+        "store/derived/compression.py",
         "store/derived/europe.py",
+        "store/derived/prematch.py",
         "store/derived/rating_years.py",
         "store/derived/ranking.py",
         "store/derived/ratings.py",
+        "store/derived/rounded_columns.py",
     ),
     uses=(
         "football/*.py",

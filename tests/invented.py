@@ -10,7 +10,7 @@ import numpy as np
 from matchweek.football.records import NO_PRICES, NO_STATS, Match, Prices, Stats, Status
 from matchweek.predictor.features import Examples
 from matchweek.ratings.arrays import MatchTable
-from matchweek.ratings.pool import Pool, club_ratings
+from matchweek.ratings.pool import Entry, Pool, as_inputs, club_ratings
 from matchweek.sources.invented import round_robin
 from tests.shipped import REGULATIONS
 
@@ -70,10 +70,14 @@ class RatedMatch(NamedTuple):
     away: tuple
 
 
+def standing_of(pool, club, league, season):
+    return club_ratings(pool.standings([Entry(club, league, season)])[0])
+
+
 def play(pool, matches):
     rated = pool.play(MatchTable.of(matches))
     return [
-        RatedMatch(match, prematch.astype(np.float32), *map(club_ratings, after))
+        RatedMatch(match, as_inputs(prematch), *map(club_ratings, after))
         for match, prematch, after in zip(matches, *rated, strict=True)
     ]
 

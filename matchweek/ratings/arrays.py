@@ -15,6 +15,9 @@ Table = TypeVar("Table", bound=tuple[Any, ...])
 
 # The fields of `Stats` that ratings read.
 SHOTS = ("home_shots", "away_shots", "home_on_target", "away_on_target", "home_corners", "away_corners")
+# Ratings leave a pool rounded to about a millionth, so that they can be stored in a few bytes. As the step is a power
+# of two, sums of them are exact, in NumPy and in SQL alike.
+STEPS_PER_UNIT = 2.0**20
 
 
 def take(table: Table, rows: NDArray[Any] | slice) -> Table:
@@ -78,6 +81,11 @@ def as_dates(days: Ints) -> NDArray[np.datetime64]:
 def football_years(days: Ints) -> Ints:
     """For each day's ordinal, the year of the latest 1 July."""
     return np.asarray((as_dates(days).astype("datetime64[M]") - 6).astype("datetime64[Y]").astype(np.int64) + 1970)
+
+
+def rounded(ratings: Floats) -> Floats:
+    """The ratings as users and the predictor get them. A system's own state is never rounded."""
+    return np.rint(ratings * STEPS_PER_UNIT) / STEPS_PER_UNIT + 0.0  # the sum makes -0 into 0, as storing it does
 
 
 def sorted_sum(rows: Floats) -> Floats:

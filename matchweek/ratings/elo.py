@@ -51,8 +51,11 @@ class Elo(RatingSystem):
     def start_members(self, state: RatingState, membership: Membership, entrants: Entrants) -> None:
         rated = entrants.origin != NO_ROW
         state.members[entrants.member[rated]] = _carried_over(state, membership, entrants.origin[rated])
-        for member in entrants.member[~rated].tolist():
-            state.members[member] = _first_rating(state, membership, member)
+        unrated = entrants.member[~rated]
+        leagues = membership.members.league[unrated]
+        for league in set(leagues.tolist()):
+            alike = unrated[leagues == league]  # a league season's unrated clubs have all arrived in the same way
+            state.members[alike] = _first_rating(state, membership, alike[0])
 
     def preview(self, state: RatingState, membership: Membership, fixtures: Fixtures) -> Floats:
         advantage = np.where(fixtures.is_neutral, 0.0, state.leagues[fixtures.league])

@@ -19,7 +19,7 @@ from matchweek.football.competitions import Catalogue
 from matchweek.football.records import Match
 from matchweek.football.season.rules import Regulations
 from matchweek.ratings import races
-from matchweek.ratings.arrays import Floats, Ints, MatchTable, football_years, stack, take
+from matchweek.ratings.arrays import Floats, Ints, MatchTable, football_years, rounded, stack, take
 from matchweek.ratings.cup_ties import CupFixture, with_cup_loads
 from matchweek.ratings.elo import Elo
 from matchweek.ratings.form import Form
@@ -34,6 +34,8 @@ SYSTEMS: tuple[RatingSystem, ...] = (Elo(), Form(), LastFive(), Strengths(), Sta
 COLUMNS: tuple[str, ...] = tuple(name for system in SYSTEMS for name in system.columns)
 INPUTS: tuple[str, ...] = tuple(name for system in SYSTEMS for name in system.inputs)
 
+_DUMPED = "<f8"  # the same on any machine that a home is moved to
+
 ClubRatings = tuple[float | None, ...]  # one club's COLUMNS
 
 
@@ -42,6 +44,19 @@ class Rated(NamedTuple):
 
     prematch: Floats  # [match, INPUTS], at the start of the day
     after: Floats  # [match, side, COLUMNS], at its end
+
+
+class Entry(NamedTuple):
+    """A club in a league season, in which it need not have played yet."""
+
+    club: int
+    league: str
+    season: int
+
+
+def as_inputs(prematch: Floats) -> NDArray[np.float32]:
+    """Some INPUTS as they are stored, and as the predictor gets them."""
+    return rounded(prematch).astype(np.float32)
 
 
 def club_ratings(row: Floats) -> ClubRatings:
@@ -63,7 +78,6 @@ class Pool:
         self._regulations, self._systems = regulations, systems
         self._membership = Membership.from_lists({}, {})
         self._states = [_blank(system, 0, 0) for system in systems]
-        self._standings: dict[tuple[str, int], dict[int, Floats]] = {}  # by league season and club, once asked for
 
     @property
     def last_day(self) -> dt.date | None:
@@ -88,60 +102,61 @@ class Pool:
         """The INPUTS that each match would have if it were the next one played, with these cup ties around it."""
         if not matches:
             return np.empty((0, len(INPUTS)), np.float32)
-        trial, fixtures = self._trial(with_cup_loads(MatchTable.of([match.unplayed() for match in matches]), ties))
+        unplayed = with_cup_loads(MatchTable.of([match.unplayed() for match in matches]), ties)
+        trial = self._trial()
+        fixtures = trial._fixtures(unplayed, *trial._enrol(unplayed, in_turn=False))
         blocks = [system.preview(state, trial._membership, fixtures) for system, state in trial._parts()]
-        return np.concatenate(blocks, axis=1, dtype=np.float32)
+        return as_inputs(np.hstack(blocks))
 
-    def standing(self, club: int, league: str, season: int) -> ClubRatings:
-        """A club's COLUMNS now or, if it has not yet played in that season, as it would start it in that league."""
-        # Callers go on to ask for the rest of the league, and every club at once costs little more than one.
-        if (league, season) not in self._standings:
-            membership, latest = self._membership, self._membership.latest()
-            seasons = membership.leagues.season[membership.members.league]
-            playing = {playing_club: row for playing_club, row in latest.items() if seasons[row] >= season}
-            self._standings[league, season] = self._ratings(playing)
-        by_club = self._standings[league, season]
-        if club not in by_club:
-            waiting = [other for other in {club, *self._membership.latest()} if other not in by_club]
-            openers = [Match(0, league, season, dt.date.max, other, other) for other in waiting]
-            trial, fixtures = self._trial(MatchTable.of(openers))
-            by_club |= trial._ratings(dict(zip(waiting, fixtures.member[:, 0].tolist(), strict=True)))
-        return club_ratings(by_club[club])
+    def standings(self, entries: Sequence[Entry]) -> Floats:
+        """Some clubs' COLUMNS now or, for one that has not yet played in its season, as it would start it."""
+        if not entries:
+            return np.empty((0, len(COLUMNS)))
+        openers = [Match(0, league, season, dt.date.max, club, club) for club, league, season in entries]
+        trial = self._trial()
+        league, member = trial._enrol(MatchTable.of(openers), in_turn=False)
+        trial._start(league, member[:, 0])
+        return trial._ratings(member[:, 0])
 
-    def latest_ratings(self, clubs: Iterable[int], since: dt.date) -> dict[int, ClubRatings]:
+    def latest_ratings(self, clubs: Iterable[int], since: dt.date) -> dict[int, Floats]:
         """The COLUMNS of some clubs after their last match, for those that have had one on or after a day."""
         latest, last_day = self._membership.latest(), self._membership.members.last_day
         rows = {club: latest[club] for club in clubs if club in latest and last_day[latest[club]] >= since.toordinal()}
-        return {club: club_ratings(row) for club, row in self._ratings(rows).items()}
+        return dict(zip(rows, self._ratings(np.array(list(rows.values()), np.int64)), strict=True))
 
     def dump(self, pool_id: str) -> bytes:
-        """One pool's state: its membership as a line of JSON, then each system's arrays in NumPy's format."""
+        """One pool's state: its membership as a line of JSON, then each system's arrays as their bytes."""
         part = self._only(self._membership.leagues.pool == pool_id)
         file = io.BytesIO()
         file.write(json.dumps(part._membership.to_lists(), separators=(",", ":")).encode() + b"\n")
         for array in (array for state in part._states for array in state):
-            np.save(file, array, allow_pickle=False)
+            file.write(array.astype(_DUMPED).tobytes())
         return file.getvalue()
 
     @classmethod
     def load(cls, regulations: Regulations, *dumps: bytes) -> "Pool":
         """A pool of the countries that were dumped."""
         pool = cls(regulations)
+        by_system = [[state] for state in pool._states]
         for file in map(io.BytesIO, dumps):
-            pool._membership = pool._membership.joined(Membership.from_lists(*json.loads(file.readline())))
-            pool._states = [stack([state, RatingState(np.load(file), np.load(file))]) for state in pool._states]
+            membership = Membership.from_lists(*json.loads(file.readline()))
+            pool._membership = pool._membership.joined(membership)
+            for system, states in zip(pool._systems, by_system, strict=True):
+                state = _blank(system, len(membership.leagues.id), len(membership.members.club))
+                for array in state:
+                    array[...] = np.frombuffer(file.read(array.nbytes), _DUMPED).reshape(array.shape)
+                states.append(state)
+        pool._states = list(map(stack, by_system))
         return pool
 
     def _parts(self) -> list[tuple[RatingSystem, RatingState]]:
         return list(zip(self._systems, self._states, strict=True))
 
-    def _ratings(self, member_of_club: dict[int, int]) -> dict[int, Floats]:
-        rows = np.array(list(member_of_club.values()), np.int64)
+    def _ratings(self, rows: Ints) -> Floats:
+        """The COLUMNS of some members."""
         league = self._membership.members.league[rows]
-        columns = np.hstack(
-            [system.ratings(state.members[rows], state.leagues[league]) for system, state in self._parts()]
-        )
-        return dict(zip(member_of_club, columns, strict=True))
+        columns = [system.ratings(state.members[rows], state.leagues[league]) for system, state in self._parts()]
+        return rounded(np.hstack(columns))
 
     def _only(self, leagues: NDArray[np.bool_]) -> "Pool":
         """A copy with the league seasons of a mask."""
@@ -150,11 +165,11 @@ class Pool:
         part._states = [RatingState(state.leagues[leagues], state.members[members]) for state in self._states]
         return part
 
-    def _trial(self, matches: MatchTable) -> tuple["Pool", Fixtures]:
-        """A copy in which each of the matches is about to be played, and their fixtures in it."""
+    def _trial(self) -> "Pool":
+        """A pool that shares this one's state until matches are enrolled in it, which makes a copy."""
         trial = Pool(self._regulations, self._systems)
         trial._membership, trial._states = self._membership, self._states
-        return trial, trial._fixtures(matches, *trial._enrol(matches, in_turn=False))
+        return trial
 
     def _enrol(self, matches: MatchTable, *, in_turn: bool) -> tuple[Ints, Ints]:
         """Replace the state by a copy with room for what is new. Returns each match's league season and members."""
@@ -165,8 +180,8 @@ class Pool:
         self._states = [stack([state, _blank(system, *added)]) for system, state in self._parts()]
         return league, member
 
-    def _fixtures(self, matches: MatchTable, league: Ints, member: Ints) -> Fixtures:
-        """The matches as systems see them, after starting any league season or member that has not played."""
+    def _start(self, league: Ints, member: Ints) -> None:
+        """Set the state of any of these league seasons and members that has not played."""
         membership = self._membership
         started = membership.leagues.started[league]
         if not started.all():
@@ -179,6 +194,11 @@ class Pool:
             entrants = membership.start_members(np.unique(member[played == 0]))
             for system, state in self._parts():
                 system.start_members(state, membership, entrants)
+
+    def _fixtures(self, matches: MatchTable, league: Ints, member: Ints) -> Fixtures:
+        """The matches as systems see them, after starting any league season or member that has not played."""
+        self._start(league, member)
+        membership = self._membership
         sides = take(membership.members, member)
         remaining = np.maximum(sides.rounds - sides.league_played, 0) * ~matches.is_playoff[:, None]
         return Fixtures(
@@ -201,7 +221,6 @@ class Pool:
         steps = step_numbers(self._membership, matches.day, league, member)
         order = steps.argsort(kind="stable")
         matches, league, member = take(matches, order), league[order], member[order]
-        self._standings = {}
 
         parts, membership = self._parts(), self._membership
         observed = [system.observations(matches) for system in self._systems]
@@ -220,7 +239,8 @@ class Pool:
             system.ratings(np.concatenate(rows), state.leagues[own_league])
             for (system, state), rows in zip(parts, after, strict=True)
         ]
-        rated = Rated(np.hstack([*map(np.concatenate, before)]), np.hstack(ratings).reshape(len(order), 2, -1))
+        shown = rounded(np.hstack(ratings)).reshape(len(order), 2, -1)
+        rated = Rated(np.hstack([*map(np.concatenate, before)]), shown)
         return take(rated, order.argsort())
 
     def _move_on(self, pool_id: str, day: int, season: int) -> None:

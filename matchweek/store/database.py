@@ -18,8 +18,11 @@ VIEW_NAMES = ("ranking", "matches", "clubs", "ratings_history", "forecasts")  # 
 BUSY_SECONDS = 30
 # Room for the indexes that a large import fills. With the default of 2 MB their pages are written many times over.
 CACHE_KIB = 32_000
-# For a new file. A large import then makes a quarter of the writes that it would with the default of 4 KB.
-PAGE_BYTES = 16_384
+# For a new file. With the default of 4 KB a large import makes twice the writes, and with 16 KB the compressed rows
+# leave 4 MB more of the default home's pages empty.
+PAGE_BYTES = 8_192
+# A file is worth rewriting once this share of it is free, and at least so many bytes. A week's changes free far less.
+SHRINK_SHARE, SHRINK_BYTES = 0.05, 2_000_000
 LIVE = "had a live pass"  # the name of the note that tells a live database from a replay's
 PACKED_TABLE = "packed_database"  # only a small backup has it
 RESTORE = "It has not been changed. Put a backup in its place with `matchweek restore`"
@@ -130,6 +133,18 @@ class Database:
             connection.execute("VACUUM")
             is_held_up, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         return not is_held_up
+
+    def shrink(self) -> None:
+        """Rewrite the file without its free pages, if they are many. It is one transaction, and waits for no reader."""
+        with self.explained(), closing(self._connect()) as connection:
+            sql = "SELECT * FROM pragma_freelist_count, pragma_page_count, pragma_page_size"
+            free_pages, pages, page_bytes = connection.execute(sql).fetchone()
+            if free_pages < SHRINK_SHARE * pages or free_pages * page_bytes < SHRINK_BYTES:
+                return
+            connection.execute("VACUUM")
+            # If a reader holds this up, the file is cut short when the last connection closes.
+            connection.execute("PRAGMA busy_timeout = 0")
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def quick_writer(self) -> Iterator[sqlite3.Connection]:

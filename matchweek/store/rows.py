@@ -22,7 +22,6 @@ Record = TypeVar("Record", Claim, Match)
 
 # Enough to spread the cost of a statement, and few enough that most reuse one that SQLite has already compiled.
 ROWS_A_STATEMENT = 50
-ROWS_A_PART = 500  # read at a time, which keeps them in the processor's cache
 
 # SQL keeps the word "group" for itself.
 DETAIL_COLUMNS = tuple("group_name" if field == "group" else field for field in MatchDetails._fields)
@@ -81,14 +80,6 @@ def query_columns(session: Session, sql: str, *values: object) -> Columns:
     """Run a statement and return its columns by name."""
     with _cursor(session) as cursor:
         return _by_name(cursor.execute(sql, values), cursor.fetchall())
-
-
-def columns_in_parts(session: Session, sql: str, *values: object) -> Iterator[Columns]:
-    """`query_columns` for a few rows at a time, so that a large result is never in memory twice."""
-    with _cursor(session) as cursor:
-        cursor.execute(sql, values)
-        for rows in iter(lambda: cursor.fetchmany(ROWS_A_PART), []):
-            yield _by_name(cursor, rows)
 
 
 def _by_name(cursor: sqlite3.Cursor, rows: Sequence[Cells]) -> Columns:

@@ -12,7 +12,7 @@ from matchweek.ratings.pool import COLUMNS, INPUTS, Pool
 from matchweek.ratings.strengths.channels import CHANNELS
 from matchweek.rulebook import Rulebook
 from matchweek.sources.invented import round_robin
-from tests.invented import prices, result
+from tests.invented import prices, result, standing_of
 from tests.shipped import CATALOGUE, REGULATIONS
 
 CLUBS = 12
@@ -44,7 +44,7 @@ def rated(matches, ties=(), regulations=REGULATIONS):
 
 
 def strength(pool, club=BEST):
-    return pool.standing(club, "england-1", 2020)[COLUMNS.index("league_strength")]
+    return standing_of(pool, club, "england-1", 2020)[COLUMNS.index("league_strength")]
 
 
 def preview(pool, match, ties=()):
@@ -137,7 +137,7 @@ def test_a_country_learns_the_gap_between_its_tiers_from_the_clubs_that_change_t
 def test_two_tiers_meet_across_the_gap_that_the_ranking_uses():
     pool, match = rated(two_tiers("england", 0, 0.6)), result(0, 2 * CLUBS - 1, 0, 0, 7 * (ROUNDS - 1), season=2025)
     upper, lower = (
-        dict(zip(COLUMNS, pool.standing(club, league, 2025), strict=True))
+        dict(zip(COLUMNS, standing_of(pool, club, league, 2025), strict=True))
         for club, league in ((match.home, "england-1"), (match.away, "england-2"))
     )
     row = preview(pool, match._replace(stage=Stage.PLAYOFF))

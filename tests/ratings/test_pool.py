@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from matchweek.ratings.membership import Membership
 from matchweek.ratings.pool import COLUMNS, INPUTS, Pool
-from tests.invented import days, fold, history, play, result
+from tests.invented import days, fold, history, play, result, standing_of
 from tests.shipped import REGULATIONS
 
 # Anything a bad source might say: clubs twice in a day, in two tiers at once, and seasons that overlap or are missing.
@@ -72,11 +72,11 @@ def test_a_preview_is_the_row_that_playing_gives_and_changes_nothing():
         state = pool.dump("england")
         previews = pool.preview([match.unplayed() for match in day])
         pool.preview([result(0, 99, 0, 0, league="england-3", season=2022).unplayed()])
-        pool.standing(98, "england-1", 2023)
+        standing_of(pool, 98, "england-1", 2023)
         assert pool.dump("england") == state
         rated = play(pool, day)
         assert np.array_equal(previews, [each.prematch for each in rated])
-        assert rated[0].home == pool.standing(day[0].home, day[0].league, day[0].season)
+        assert rated[0].home == standing_of(pool, day[0].home, day[0].league, day[0].season)
     assert previews.shape == (len(day), len(INPUTS)) and len(rated[0].home) == len(COLUMNS)
 
 

@@ -11,19 +11,19 @@ from pytest import approx
 
 from matchweek.football.records import Prices, Stage
 from matchweek.ratings import elo
-from matchweek.ratings.arrays import MatchTable
+from matchweek.ratings.arrays import STEPS_PER_UNIT, MatchTable
 from matchweek.ratings.membership import Arrival
 from matchweek.ratings.odds import implied, implied_table
 from matchweek.ratings.pool import COLUMNS, INPUTS, Pool
 from matchweek.ratings.strengths import kalman
 from matchweek.ratings.strengths.channels import CHANNELS, from_toml, to_toml
 from matchweek.ratings.strengths.tuning import tune
-from tests.invented import days, fold, history, play, result, scores_only
+from tests.invented import days, fold, history, play, result, scores_only, standing_of
 from tests.shipped import REGULATIONS
 
 
 def standing(pool, club, league="england-1", season=2020):
-    return dict(zip(COLUMNS, pool.standing(club, league, season), strict=True))
+    return dict(zip(COLUMNS, standing_of(pool, club, league, season), strict=True))
 
 
 def preview(pool, match):
@@ -95,7 +95,7 @@ def test_form_is_never_negative_and_keeps_its_sum(matches):
     pool = Pool(REGULATIONS)
     for day in days(matches):
         play(pool, day)
-        form = np.array([pool.standing(club, "england-1", 2020)[1:5] for club in range(6)])
+        form = np.array([standing_of(pool, club, "england-1", 2020)[1:5] for club in range(6)])
         assert (form >= 0).all()
         assert [*form[:, :2].sum(axis=0), form[:, 2:].sum()] == approx([6, 6, 12])
 
@@ -129,7 +129,7 @@ def test_a_side_is_weaker_the_further_below_its_opponents_tier_it_plays(channel)
         return row[channel] - row[f"{channel}_base"]
 
     assert 0.5 < lead(1, 2) < lead(1, 3) - 0.3
-    assert lead(2, 1) == approx(-lead(1, 2))
+    assert lead(2, 1) == approx(-lead(1, 2), abs=2 / STEPS_PER_UNIT)  # each is of two rounded inputs
 
 
 def test_the_last_five_sum_each_venue_apart():
@@ -143,7 +143,7 @@ def test_two_matches_of_a_club_in_one_day_both_count_and_start_from_the_same_rat
     twice, once = after(result(1, 2, 1, 0), result(1, 3, 3, 0)), [after(result(1, 2, goals, 0)) for goals in (1, 3)]
     both, apart = standing(twice, 1), [standing(pool, 1) for pool in once]
     assert both["elo"] - elo.START == approx(sum(each["elo"] - elo.START for each in apart))
-    assert both["attack"] == approx(np.mean([each["attack"] for each in apart]))
+    assert both["attack"] == approx(np.mean([each["attack"] for each in apart]), abs=1 / STEPS_PER_UNIT)
     assert (both["form_long"], both["home_results_5"], both["home_scored_5"]) == (approx(8 / 7), 2, 4)
     row = preview(twice, result(1, 2, 0, 0, day=7))
     assert (row["home_played"], row["home_title_cushion"]) == (2, 6)

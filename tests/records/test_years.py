@@ -120,12 +120,21 @@ def test_a_clock_that_is_set_back_hides_later_records_and_stores_nothing(copy):
 def test_days_that_pass_without_a_pass_are_ranked_too(tmp_path, worked_out):
     program = Program(tmp_path / "home", now="2023-01-01T12:00Z")
     program.load(world.results_csv(world.season(2022, world.CLUBS[:4])))
-    program.now, worked_out[:] = "2023-02-01T12:00Z", []
+    program.now, worked_out[:] = "2023-08-01T12:00Z", []
     home = program.opened()
     with home.read() as session:
         assert len(RatingYears(session, home.regulations, home.now()).rows(Part.MATCHES, ["england-1"])) == 12
+    assert worked_out == [2023]
+    assert program.rows("records", "number-one")[-1]["last_day"] == "2023-08-01"
+
+
+def test_a_pass_on_a_day_without_a_result_works_out_no_year(tmp_path, worked_out):
+    program = Program(tmp_path / "home", now="2023-01-01T12:00Z")
+    program.load(world.results_csv(world.season(2022, world.CLUBS[:4])))
+    program.now, worked_out[:] = "2023-02-01T12:00Z", []
+    program.refresh()
+    assert_rankings_agree(program, [dt.date(2023, 2, 1)])
     assert worked_out == []
-    assert program.rows("records", "number-one")[-1]["last_day"] == "2023-02-01"
 
 
 def test_a_new_name_reorders_clubs_that_were_level(tmp_path):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from matchweek.football.competitions import Catalogue
 from matchweek.football.shipped import shipped
+from matchweek.store.derived import prematch
 from tests import world
 from tests.program import Program
 from tests.shipped import CATALOGUE
@@ -57,7 +58,8 @@ def test_phases_in_the_settings_divide_a_league_into_unequal_groups(matchweek):
 def test_the_points_for_a_win_reach_the_stored_inputs_of_forecasts(matchweek):
     def inputs():
         matchweek.refresh()
-        return matchweek.sql("SELECT inputs FROM prematch ORDER BY match_id")
+        with matchweek.opened().read() as session:
+            return [row.tobytes() for row in prematch.of_season(session, "england-1", 2022).values()]
 
     sources = ("football_data_uk", "openfootball")
     matchweek.configure(off=sources)

@@ -24,7 +24,7 @@ from numpy.typing import NDArray
 
 from matchweek.football.competitions import scale_of
 from matchweek.football.records import Match
-from matchweek.ratings.arrays import Floats, Ints, football_years
+from matchweek.ratings.arrays import Floats, Ints, football_years, rounded
 from matchweek.ratings.elo import ELO_PER_GOAL, START
 from matchweek.ratings.pool import COLUMNS, ClubRatings
 
@@ -146,8 +146,8 @@ class EuropeanScale(NamedTuple):
         """The SCALED_COLUMNS of some clubs at the end of their days."""
         total = self.place(clubs, days).total
         ratings = clubs.ratings[:, [COLUMNS.index(name) for name in _SHOWN_COLUMNS]]
-        ratings[:, _SHOWN_COLUMNS.index("elo")] = START + ELO_PER_GOAL * total[:, ELO]
-        return np.column_stack([ratings, total[:, STRENGTH], np.sqrt(total[:, VARIANCE])])
+        ratings[:, _SHOWN_COLUMNS.index("elo")] = rounded(START + ELO_PER_GOAL * total[:, ELO])
+        return np.column_stack([ratings, rounded(total[:, STRENGTH]), np.sqrt(total[:, VARIANCE])])
 
     def club_steps(self) -> tuple[Ints, Ints]:
         """The club and the day of each row of `clubs`."""
@@ -278,9 +278,9 @@ class _Filter:
 
     def scale(self) -> EuropeanScale:
         club_days = sorted(self._club_steps)
-        return EuropeanScale(
-            np.array(list(self._country_steps), np.int64),
-            np.array(list(self._country_steps.values())),
-            np.array(club_days, np.int64),
-            np.array([self._club_steps[club_day] for club_day in club_days]),
-        )
+        countries = np.array(list(self._country_steps.values()))
+        clubs = np.array([self._club_steps[club_day] for club_day in club_days])
+        for steps in (countries, clubs):
+            steps[..., :VARIANCE] = rounded(steps[..., :VARIANCE])
+        days = np.array(list(self._country_steps), np.int64)
+        return EuropeanScale(days, countries, np.array(club_days, np.int64), clubs)

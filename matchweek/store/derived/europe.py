@@ -11,24 +11,27 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import zstandard
+from numpy.typing import NDArray
 from sqlmodel import Session
 
 from matchweek.football.records import Status
 from matchweek.ratings.arrays import Floats, Ints, as_dates, take
 from matchweek.ratings.europe.scale import LEVEL, SCALED_COLUMNS, EuropeanScale, LeagueRatings, country_number
-from matchweek.ratings.pool import COLUMNS, INPUTS
-from matchweek.store.rows import day_ordinal, execute, insert, instant_cell, marks, query
+from matchweek.ratings.pool import COLUMNS
+from matchweek.store.derived import rounded_columns
+from matchweek.store.rows import day_ordinal, execute, instant_cell, marks, query, query_array
 
-_SHIFT = "day TEXT, elo REAL, strength REAL, variance REAL"
+_SHIFT_COLUMNS = ("elo", "strength", "variance")
+_SHIFT = f"day TEXT, {rounded_columns.definitions(_SHIFT_COLUMNS)}"
 TABLES = {
     "europe": "(state BLOB NOT NULL)",
     # Each holds from the end of its day. A club's variance is the share of its starting one that is left.
     "country_shift": f"(country TEXT, {_SHIFT}, PRIMARY KEY (country, day)) WITHOUT ROWID",
     "club_shift": f"(club_id INTEGER, {_SHIFT}, PRIMARY KEY (club_id, day)) WITHOUT ROWID",
-    "cup_rating": f"""(match_id INTEGER, club_id INTEGER, {", ".join(f"{name} REAL" for name in SCALED_COLUMNS)},
+    "cup_rating": f"""(match_id INTEGER, club_id INTEGER, {rounded_columns.definitions(SCALED_COLUMNS)},
                        PRIMARY KEY (match_id, club_id)) WITHOUT ROWID""",
 }
-_SHIFT_COLUMNS = ("day", "elo", "strength", "variance")
 
 
 class Europe(NamedTuple):
@@ -58,7 +61,7 @@ def load(session: Session) -> Europe | None:
     if not rows:
         return None
     # The blob is a series of arrays, in the order in which `save` writes them.
-    file = io.BytesIO(rows[0][0])
+    file = io.BytesIO(zstandard.decompress(rows[0][0]))
     scale = EuropeanScale(*(np.load(file) for _ in EuropeanScale._fields))
     match_ids = np.load(file)
     match_days = np.load(file)
@@ -74,23 +77,23 @@ def save(session: Session, europe: Europe, countries: Collection[str]) -> None:
         np.save(file, array, allow_pickle=False)
     for table in TABLES:
         execute(session, f"DELETE FROM {table}")
-    execute(session, "INSERT INTO europe VALUES (?)", file.getvalue())
+    execute(session, "INSERT INTO europe VALUES (?)", zstandard.compress(file.getvalue()))
 
     days = _day_cells(scale.days)
     for country in countries:
-        shifts = scale.countries[:, country_number(country)].tolist()
-        rows = ((country, day, *shift) for day, shift in zip(days, shifts, strict=True))
-        insert(session, "country_shift", ("country", *_SHIFT_COLUMNS), rows)
+        keys = {"country": np.full(len(days), country), "day": days}
+        shifts = scale.countries[:, country_number(country)]
+        rounded_columns.insert_rows(session, "country_shift", keys, _SHIFT_COLUMNS, shifts)
     clubs, club_days = scale.club_steps()
-    steps = zip(clubs.tolist(), _day_cells(club_days), *scale.clubs[:, :LEVEL].T.tolist(), strict=True)
-    insert(session, "club_shift", ("club_id", *_SHIFT_COLUMNS), steps)
-    after = np.column_stack([europe.match_ids.repeat(2), europe.sides.club, europe.ratings_after()])
-    insert(session, "cup_rating", ("match_id", "club_id", *SCALED_COLUMNS), after.tolist())
+    keys = {"club_id": clubs, "day": _day_cells(club_days)}
+    rounded_columns.insert_rows(session, "club_shift", keys, _SHIFT_COLUMNS, scale.clubs[:, :LEVEL])
+    keys = {"match_id": europe.match_ids.repeat(2), "club_id": europe.sides.club}
+    rounded_columns.insert_rows(session, "cup_rating", keys, SCALED_COLUMNS, europe.ratings_after())
 
 
-def _day_cells(days: Ints) -> list[str]:
+def _day_cells(days: Ints) -> NDArray[np.str_]:
     """Day ordinals as ISO dates."""
-    return list(np.datetime_as_string(as_dates(np.maximum(days, 1))).tolist())
+    return np.datetime_as_string(as_dates(np.maximum(days, 1)))
 
 
 def last_cup_day(session: Session, cups: Sequence[str]) -> dt.date | None:
@@ -113,14 +116,9 @@ def league_matches(
     return LeagueMatches(np.array(ids, np.int64), np.array(days, np.int64), np.array(sides, np.int64).T)
 
 
-def stored_ratings(session: Session, match_ids: Ints, clubs: Ints) -> tuple[Floats, Floats]:
-    """For each match and club in turn, the club's COLUMNS after the match and the match's INPUTS. NaN if unrated."""
-    sql = f"""SELECT wanted.key, p.inputs, {", ".join(f"r.{name}" for name in COLUMNS)} FROM json_each(?) wanted
-              CROSS JOIN rating r ON r.match_id = json_extract(wanted.value, '$[0]')
-                  AND r.club_id = json_extract(wanted.value, '$[1]')
-              JOIN prematch p ON p.match_id = r.match_id"""
-    after, inputs = np.full((len(clubs), len(COLUMNS)), np.nan), np.full((len(clubs), len(INPUTS)), np.nan)
-    for row, blob, *cells in query(session, sql, json.dumps(np.column_stack([match_ids, clubs]).tolist())):
-        after[row] = cells
-        inputs[row] = np.frombuffer(blob, np.float32)
-    return after, inputs
+def stored_ratings(session: Session, match_ids: Ints, clubs: Ints) -> Floats:
+    """For each match and club in turn, the club's COLUMNS after the match. NaN if it is not rated."""
+    sql = f"""SELECT {", ".join(f"r.{name}" for name in COLUMNS)} FROM json_each(?) wanted
+              LEFT JOIN rating r ON r.match_id = json_extract(wanted.value, '$[0]')
+                  AND r.club_id = json_extract(wanted.value, '$[1]')"""
+    return query_array(session, np.float64, sql, json.dumps(np.column_stack([match_ids, clubs]).tolist()))

@@ -11,7 +11,8 @@ from sqlmodel import Session
 
 from matchweek.football.records import Stage
 from matchweek.ratings.arrays import Floats, Ints
-from matchweek.ratings.pool import COLUMNS, INPUTS
+from matchweek.ratings.pool import COLUMNS
+from matchweek.store.derived import prematch
 from matchweek.store.rows import day_ordinal, instant_cell, marks, query, query_array
 
 ELO_INPUTS = ("home_elo", "away_elo", "elo_home_advantage")
@@ -57,29 +58,27 @@ class RatedMatches(NamedTuple):
 def rated_matches(session: Session, league: str, first: dt.date, last: dt.date) -> RatedMatches:
     """A league's matches between two days that have stored ratings."""
     placed = [f"{side}.{name}" for side in ("home", "away") for name in _PLACED_COLUMNS]
-    sql = f"""SELECT p.inputs, m.id, m.season, {_DAY}, m.home_id, m.away_id,
+    sql = f"""SELECT m.id, m.season, {_DAY}, m.home_id, m.away_id,
               m.home_goals, m.away_goals, m.stage = ?, coalesce(m.neutral, 0), {", ".join(placed)}
-              FROM league_match m CROSS JOIN prematch p ON p.match_id = m.id
+              FROM league_match m
               CROSS JOIN rating home ON home.match_id = m.id AND home.club_id = m.home_id
               CROSS JOIN rating away ON away.match_id = m.id AND away.club_id = m.away_id
               WHERE m.league = ? AND m.date BETWEEN ? AND ?"""
-    rows = query(session, sql, Stage.PLAYOFF.value, league, first.isoformat(), last.isoformat())
-    inputs = np.frombuffer(b"".join(row[0] for row in rows), np.float32).reshape(-1, len(INPUTS))
-    cells = np.array([row[1:] for row in rows], np.float64).reshape(-1, 9 + len(placed))
+    cells = query_array(session, np.float64, sql, Stage.PLAYOFF.value, league, first.isoformat(), last.isoformat())
     ids, seasons, days, homes, aways = cells[:, :5].T.astype(np.int64)
     is_playoff, is_neutral = cells[:, 7:9].T > 0
-    after = np.full((len(rows), 2, len(COLUMNS)), np.nan)
+    after = np.full((len(cells), 2, len(COLUMNS)), np.nan)
     after[..., [COLUMNS.index(name) for name in _PLACED_COLUMNS]] = cells[:, 9:].reshape(-1, 2, len(_PLACED_COLUMNS))
     return RatedMatches(
         id=ids,
-        league=np.full(len(rows), league),
+        league=np.full(len(cells), league),
         season=seasons,
         day=days,
         clubs=np.column_stack([homes, aways]),
         goals=cells[:, 5:7],
         is_playoff=is_playoff,
         is_neutral=is_neutral,
-        before=inputs[:, [INPUTS.index(name) for name in ELO_INPUTS]],
+        before=prematch.of_matches(session, ids, ELO_INPUTS),
         after=after,
     )
 

@@ -16,12 +16,14 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from sqlmodel import Session
 
 from matchweek.errors import MatchweekError
 from matchweek.football.records import Prices
 from matchweek.store.clubs import SHIPPED_COUNTRY
-from matchweek.store.rows import each_row, instant_cell, marks, query
+from matchweek.store.derived import prematch
+from matchweek.store.rows import instant_cell, marks, query
 from matchweek.store.tables import ModelRow
 
 FOLDER = "model-cache"
@@ -35,10 +37,14 @@ _in_memory: dict[Path, Fields] = {}
 def training_stamp(session: Session, until: datetime, cups: Sequence[str]) -> tuple[object, ...]:
     """A value that changes with any result, odds or rating of the matches known by `until`, and with no later one."""
     moment, checksum = instant_cell(until), 0
-    rated = f"FROM prematch p JOIN league_match m ON m.id = p.match_id WHERE +m.known_at <= ? AND {SHIPPED_COUNTRY}"
+    rated_ids: list[int] = []
+    known_ids = "SELECT json_group_array(id) FROM league_match WHERE league = ? AND season = ? AND +known_at <= ?"
+    for league, season, rated in prematch.seasons(session, SHIPPED_COUNTRY):
+        is_known = np.isin(rated.id, json.loads(query(session, known_ids, league, season, moment)[0][0]))
+        checksum = zlib.crc32(rated.inputs[is_known].tobytes(), checksum)
+        rated_ids += rated.id[is_known].tolist()
+    in_leagues = "FROM json_each(?) wanted CROSS JOIN league_match m ON m.id = wanted.value"
     in_cups = f"FROM league_match m WHERE known_at <= ? AND NOT withdrawn AND league IN ({marks(cups)})"
-    for (inputs,) in each_row(session, f"SELECT p.inputs {rated} ORDER BY p.match_id", moment):
-        checksum = zlib.crc32(inputs, checksum)
     prices = [f"{kind}_{price}" for kind, price in product(("odds", "closing"), Prices._fields)]
     facts = [
         "home_id",
@@ -57,7 +63,7 @@ def training_stamp(session: Session, until: datetime, cups: Sequence[str]) -> tu
 
     return (
         checksum,
-        *query(session, f"SELECT {totals(prices)} {rated}", moment)[0],
+        *query(session, f"SELECT {totals(prices)} {in_leagues}", json.dumps(rated_ids))[0],
         *query(session, f"SELECT {totals(facts)} {in_cups}", moment, *cups)[0],
     )
 

@@ -1,7 +1,7 @@
 """What the rankings of the past come to, stored a year at a time so that no query or pass works them out again.
 
-A year runs from 1 July. Its rows are packed as NumPy records, a blob for each league, since a record book reads every
-match ever played. A year that is missing here has yet to be worked out.
+A year runs from 1 July. Its rows are NumPy records in a compressed blob for each league, since a record book reads
+every match ever played. A year that is missing here has yet to be worked out.
 """
 
 import datetime as dt
@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 from sqlmodel import Session
 
 from matchweek.ratings.arrays import football_years
+from matchweek.store.derived.compression import compress, decompress
 from matchweek.store.rows import execute, insert, instant_cell, instant_of, marks, query
 
 TABLES = {
-    "rating_year": "(year INTEGER PRIMARY KEY, last_day INTEGER, inputs TEXT, clubs TEXT)",
+    "rating_year": "(year INTEGER PRIMARY KEY, inputs TEXT, clubs TEXT)",
     "rating_year_part": "(part TEXT, league TEXT, year INTEGER, packed BLOB, PRIMARY KEY (part, league, year))",
     "rating_year_clock": "(stored_at TEXT NOT NULL)",
 }
@@ -57,7 +58,6 @@ YearRows = dict[tuple[Part, str], Packed]  # by part and league
 class StoredYear(NamedTuple):
     """What a stored year was worked out from."""
 
-    last_day: int  # the last that it covers, as an ordinal
     inputs: str  # a hash of what can change it without a result changing
     clubs: Sequence[int]  # in the order of their names, which decides between equal ratings
 
@@ -67,14 +67,14 @@ def year_of(day: dt.date) -> int:
     return int(football_years(np.array([day.toordinal()]))[0])
 
 
-def last_days(session: Session) -> dict[int, int]:
-    """Return the last day that each stored year covers."""
-    return {row[0]: row[1] for row in query(session, "SELECT year, last_day FROM rating_year")}
+def years(session: Session) -> list[int]:
+    """Return the years that are stored."""
+    return [year for (year,) in query(session, "SELECT year FROM rating_year")]
 
 
 def stored(session: Session) -> dict[int, StoredYear]:
-    rows = query(session, "SELECT year, last_day, inputs, clubs FROM rating_year")
-    return {year: StoredYear(last_day, inputs, json.loads(clubs)) for year, last_day, inputs, clubs in rows}
+    rows = query(session, "SELECT year, inputs, clubs FROM rating_year")
+    return {year: StoredYear(inputs, json.loads(clubs)) for year, inputs, clubs in rows}
 
 
 def stored_at(session: Session) -> dt.datetime | None:
@@ -101,16 +101,17 @@ def keep_only(session: Session, years: Collection[int]) -> None:
 
 def add(session: Session, year: int, basis: StoredYear, rows: YearRows) -> None:
     """Store a year that is not stored."""
-    cells = (year, basis.last_day, basis.inputs, json.dumps(basis.clubs))
-    insert(session, "rating_year", ("year", "last_day", "inputs", "clubs"), [cells])
-    blobs = [(part.value, league, year, packed.tobytes()) for (part, league), packed in rows.items()]
+    cells = (year, basis.inputs, json.dumps(basis.clubs))
+    insert(session, "rating_year", ("year", "inputs", "clubs"), [cells])
+    blobs = [(part.value, league, year, compress(packed)) for (part, league), packed in rows.items()]
     insert(session, "rating_year_part", ("part", "league", "year", "packed"), blobs)
 
 
-def blobs(session: Session, part: Part, league: str, years: Collection[int]) -> list[bytes]:
-    """Return a league's packed rows in some years, oldest first."""
+def rows(session: Session, part: Part, league: str, years: Collection[int]) -> list[Packed]:
+    """Return a league's rows in each of some years, oldest first."""
     sql = f"SELECT packed FROM rating_year_part WHERE part = ? AND league = ? AND year IN ({marks(years)})"
-    return [packed for (packed,) in query(session, f"{sql} ORDER BY year", part.value, league, *years)]
+    blobs = query(session, f"{sql} ORDER BY year", part.value, league, *years)
+    return [decompress(blob, LAYOUTS[part]) for (blob,) in blobs]
 
 
 def rosters(session: Session) -> Sequence[tuple[str, int, str]]:

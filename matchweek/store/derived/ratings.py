@@ -5,11 +5,12 @@ These tables follow the rating code: when it changes they are dropped and regene
 
 import datetime as dt
 import hashlib
+import json
 from collections.abc import Sequence
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
+import zstandard
 from numpy.typing import NDArray
 from sqlmodel import Session
 
@@ -17,45 +18,43 @@ from matchweek.dependencies import RATINGS
 from matchweek.football.competitions import Competition
 from matchweek.football.records import Match, Prices, Stage, Stats, Status
 from matchweek.predictor.features import Examples
-from matchweek.ratings.arrays import SHOTS, Floats, Ints, MatchTable, as_dates, stack
+from matchweek.ratings.arrays import SHOTS, Floats, Ints, MatchTable, stack, take
 from matchweek.ratings.pool import COLUMNS, INPUTS
 from matchweek.store import clubs, notes
 from matchweek.store.database import VIEW_NAMES
-from matchweek.store.derived import europe, ranking, rating_years, views
+from matchweek.store.derived import europe, prematch, ranking, rating_years, rounded_columns, views
+from matchweek.store.derived.prematch import Prematch
 from matchweek.store.matches import SELECTED
 from matchweek.store.rows import (
     DETAIL_COLUMNS,
-    columns_in_parts,
     day_ordinal,
     execute,
     insert,
-    insert_cells,
     instant_cell,
     instant_of,
     query,
     query_array,
+    query_columns,
     records_of,
 )
 
 VERSION_NOTE = "ratings"  # without it the tables are made again
 # Backups leave out these tables' rows.
 TABLES = {
-    "rating": f"""(match_id INTEGER, club_id INTEGER, {", ".join(f"{column} REAL" for column in COLUMNS)},
+    "rating": f"""(match_id INTEGER, club_id INTEGER, {rounded_columns.definitions(COLUMNS)},
                    PRIMARY KEY (match_id, club_id)) WITHOUT ROWID""",
-    "prematch": "(match_id INTEGER PRIMARY KEY, country TEXT NOT NULL, date TEXT NOT NULL, inputs BLOB NOT NULL)",
-    # `state` is the pool before any match of `day`.
+    # `state` is the pool before any match of `day`, compressed.
     "checkpoint": "(country TEXT, day TEXT, kept INTEGER NOT NULL, state BLOB NOT NULL, PRIMARY KEY (country, day))",
     "pool": "(country TEXT PRIMARY KEY, dirty_from TEXT, rated_at TEXT)",
     **europe.TABLES,
+    **prematch.TABLES,
     **ranking.TABLES,
     **rating_years.TABLES,
 }
-_INDEXES = (
-    "rating_by_club ON rating (club_id)",
-    "cup_rating_by_club ON cup_rating (club_id)",
-    "prematch_by_day ON prematch (country, date)",
-)
-_MATCHES_AT_A_TIME = 250  # as Python lists their ratings take 400 KB, and so stay in the processor's cache
+_INDEXES = ("rating_by_club ON rating (club_id)", "cup_rating_by_club ON cup_rating (club_id)")
+# A pool keeps the checkpoint of each of its latest 1 Julys, which late results and this season's queries start from.
+# Of the earlier ones it keeps every fourth, so that a query about the past rates three more years at most.
+LATEST_JULYS, YEARS_BETWEEN_OLD_CHECKPOINTS = 2, 4
 # A model learns from the matches since football-data.co.uk's first. One for an earlier time gets the years before it.
 MODERN_SINCE, FEWEST_YEARS_TO_LEARN_FROM = dt.date(1993, 7, 1), 10
 
@@ -93,6 +92,8 @@ class NewRatings(NamedTuple):
     """What to store for some matches that have been rated, a row for each."""
 
     id: Ints
+    league: NDArray[np.str_]
+    season: Ints
     day: Ints
     clubs: Ints  # [match, side]
     prematch: NDArray[np.float32]  # [match, INPUTS]
@@ -142,17 +143,15 @@ def checkpoint(session: Session, pool: str, latest: dt.date) -> Checkpoint | Non
     """A pool's last checkpoint on or before a day."""
     sql = "SELECT day, state FROM checkpoint WHERE country = ? AND day <= ? ORDER BY day DESC LIMIT 1"
     for day, state in query(session, sql, pool, latest.isoformat()):
-        return Checkpoint(dt.date.fromisoformat(day), state)
+        return Checkpoint(dt.date.fromisoformat(day), zstandard.decompress(state))
     return None
 
 
 def forget_from(session: Session, pool: str, day: dt.date) -> None:
     """Delete what a pool's matches from this day on have produced."""
-    since = (pool, day.isoformat())
-    stale = "FROM prematch WHERE country = ? AND date >= ?"
-    execute(session, f"DELETE FROM rating WHERE match_id IN (SELECT match_id {stale})", *since)
-    execute(session, f"DELETE {stale}", *since)
-    execute(session, "DELETE FROM checkpoint WHERE country = ? AND day > ?", *since)
+    forgotten = json.dumps(prematch.forget_from(session, pool, day))
+    execute(session, "DELETE FROM rating WHERE match_id IN (SELECT value FROM json_each(?))", forgotten)
+    execute(session, "DELETE FROM checkpoint WHERE country = ? AND day > ?", pool, day.isoformat())
 
 
 def results(session: Session, leagues: Sequence[str], first: dt.date, last: dt.date, now: dt.datetime) -> MatchTable:
@@ -185,62 +184,56 @@ def results(session: Session, leagues: Sequence[str], first: dt.date, last: dt.d
 
 def append(session: Session, pool: str, new: NewRatings) -> None:
     """Store the inputs before some of a pool's matches, and the ratings after them."""
-    # SQLite adds rows a quarter faster in the order of their keys.
-    by_id = new.id.argsort()
-    for start in range(0, len(by_id), _MATCHES_AT_A_TIME):
-        rows = by_id[start : start + _MATCHES_AT_A_TIME]
-        ids, sides, after = new.id[rows], new.clubs[rows], new.after[rows].reshape(-1, len(COLUMNS))
-        # SQLite stores NaN as NULL, and a whole number in an INTEGER column as an integer.
-        cells = np.column_stack([ids.repeat(2), sides.ravel(), after])
-        insert_cells(
-            session,
-            "rating",
-            ("match_id", "club_id", *COLUMNS),
-            cells[np.lexsort((sides.ravel(), ids.repeat(2)))].ravel().tolist(),
-        )
-        dates = np.datetime_as_string(as_dates(new.day[rows])).tolist()
-        inputs = map(bytearray, new.prematch[rows])
-        insert(
-            session,
-            "prematch",
-            ("match_id", "country", "date", "inputs"),
-            zip(ids.tolist(), repeat(pool), dates, inputs),
-        )
+    keys = {"match_id": new.id.repeat(2), "club_id": new.clubs.ravel()}
+    rounded_columns.insert_rows(session, "rating", keys, COLUMNS, new.after.reshape(-1, len(COLUMNS)))
+    rated = Prematch(new.id, new.day, new.prematch)
+    for league, season in sorted(set(zip(new.league.tolist(), new.season.tolist(), strict=True))):
+        prematch.add(session, pool, league, season, take(rated, (new.league == league) & (new.season == season)))
 
 
 def finish(session: Session, pool: str, checkpoints: Sequence[Checkpoint], now: dt.datetime) -> None:
     """Store a pool's new checkpoints, and note that its ratings are right as of `now`."""
     if checkpoints:
         execute(session, "DELETE FROM checkpoint WHERE country = ? AND NOT kept", pool)
-    rows = [(pool, saved.day.isoformat(), saved.kept, saved.state) for saved in checkpoints]
+    rows = [(pool, saved.day.isoformat(), saved.kept, zstandard.compress(saved.state)) for saved in checkpoints]
     keep = "ON CONFLICT DO UPDATE SET kept = max(kept, excluded.kept), state = excluded.state"
     insert(session, "checkpoint", ("country", "day", "kept", "state"), rows, keep)
     execute(session, "REPLACE INTO pool (country, rated_at) VALUES (?, ?)", pool, instant_cell(now))
 
 
-def _to_learn_from(session: Session, league: Competition | None, day: dt.date) -> tuple[str, tuple[str, ...]]:
-    """SQL and its values for the rows of `prematch p` that a model for a day may learn from, and all later ones.
+def thin_out_checkpoints(session: Session) -> None:
+    """Delete most of the checkpoints of old seasons."""
+    later_julys = "SELECT count(*) FROM checkpoint later WHERE country = old.country AND day > old.day AND kept"
+    sql = f"DELETE FROM checkpoint AS old WHERE substr(day, 1, 4) % ? AND kept AND ({later_julys}) >= ?"
+    execute(session, sql, YEARS_BETWEEN_OLD_CHECKPOINTS, LATEST_JULYS)
 
-    They are on a league's scale, without the deep past, or else those of its pool if it has no scale.
-    """
+
+def _pools_to_learn_from(league: Competition | None) -> tuple[str, ...]:
+    """An SQL condition, and then its values, for the pools on a league's scale, or its own pool if it has no scale."""
     if league and league.scale is None:
-        return "country = ?", (league.pool,)
-    sql = f"SELECT max(date) FROM prematch WHERE date <= ? AND {clubs.SHIPPED_COUNTRY}"
-    latest = dt.date.fromisoformat(query(session, sql, str(day))[0][0] or str(day))
-    first_day = min(MODERN_SINCE, dt.date(max(latest.year - FEWEST_YEARS_TO_LEARN_FROM, 1), 7, 1))
-    return f"{clubs.SHIPPED_COUNTRY} AND p.date >= ?", (str(first_day),)
+        return "country = ?", league.pool
+    return (clubs.SHIPPED_COUNTRY,)
+
+
+def _first_day_to_learn_from(league: Competition | None, rated_days: Ints, day: dt.date) -> int:
+    """The ordinal of the first of the `rated_days` that a model for a day may learn from. The deep past is left out."""
+    if league and league.scale is None:
+        return dt.date.min.toordinal()
+    earlier = rated_days[rated_days <= day.toordinal()]
+    latest = dt.date.fromordinal(earlier.max()) if len(earlier) else day
+    return min(MODERN_SINCE, dt.date(max(latest.year - FEWEST_YEARS_TO_LEARN_FROM, 1), 7, 1)).toordinal()
 
 
 def count_all(session: Session) -> int:
     """The number of rated matches outside UEFA's cups."""
-    return int(query(session, "SELECT count(*) FROM prematch")[0][0])
+    return len(prematch.days(session, "TRUE"))
 
 
 def count(session: Session, through: dt.date = dt.date.max, league: Competition | None = None) -> int:
     """The number of `examples` up to a day."""
-    where, values = _to_learn_from(session, league, through)
-    sql = f"SELECT count(*) FROM prematch p WHERE date <= ? AND {where}"
-    return int(query(session, sql, str(through), *values)[0][0])
+    days = prematch.days(session, *_pools_to_learn_from(league))
+    first_day = _first_day_to_learn_from(league, days, through)
+    return int(np.count_nonzero((days >= first_day) & (days <= through.toordinal())))
 
 
 def examples(
@@ -262,13 +255,20 @@ def examples(
         left_out |= set(Stats._fields)
     selected = ", ".join(column for column in SELECTED if column.removeprefix("m.") not in left_out)
     first_forecast = min(now.date(), dt.date(first_season, 12, 31)) if first_season else now.date()
-    where, values = _to_learn_from(session, league, first_forecast)
-    sql = f"""SELECT {selected}, p.inputs FROM prematch p JOIN league_match m ON m.id = p.match_id
-              WHERE +m.known_at <= ? AND {where}"""
-    played, inputs = [], bytearray()
-    for columns in columns_in_parts(session, sql, instant_cell(now), *values):
+    where, *values = _pools_to_learn_from(league)
+    days = prematch.days(session, where, *values)
+    first_day = _first_day_to_learn_from(league, days, first_forecast)
+    sql = f"""SELECT {selected} FROM json_each(?) wanted CROSS JOIN league_match m ON m.id = wanted.value
+              WHERE m.known_at <= ?"""
+    played: list[Match] = []
+    inputs = np.empty((np.count_nonzero(days >= first_day), len(INPUTS)), np.float32)
+    for _, _, rated in prematch.seasons(session, f"{where} AND last_day >= ?", *values, first_day):
+        wanted = json.dumps(rated.id[rated.day >= first_day].tolist())
+        columns = query_columns(session, sql, wanted, instant_cell(now))
+        rows = np.searchsorted(rated.id, columns["id"])
+        inputs[len(played) : len(played) + len(rows)] = rated.inputs[rows]
         played += records_of(Match, columns)
-        inputs += b"".join(columns["inputs"])
     names = clubs.names(session)
-    order = sorted(range(len(played)), key=lambda row: (played[row].date, played[row].league, names[played[row].home]))
-    return Examples([played[row] for row in order], np.frombuffer(inputs, np.float32).reshape(-1, len(INPUTS))[order])
+    keys = [(match.date, match.league, names[match.home], match.id) for match in played]
+    order = sorted(range(len(played)), key=keys.__getitem__)
+    return Examples([played[row] for row in order], inputs[order])

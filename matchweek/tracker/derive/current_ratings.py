@@ -2,7 +2,6 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +11,11 @@ from matchweek.football.competitions import Competition, leagues_among
 from matchweek.football.season.rules import Regulations
 from matchweek.ratings.arrays import Floats
 from matchweek.ratings.europe.scale import RANKED_DAYS, RATING_LASTS, SCALED_COLUMNS, EuropeanScale, LeagueRatings
-from matchweek.ratings.pool import Pool, club_ratings
+from matchweek.ratings.pool import Entry, Pool, club_ratings
 from matchweek.store import clubs, matches, overview
 from matchweek.store.derived import ranking
 from matchweek.tracker.derive.european_scale import europe_at, ratings_in_leagues
-from matchweek.tracker.derive.league_ratings import ONE_DAY, pool_before
+from matchweek.tracker.derive.league_ratings import ONE_DAY, pools_in_step
 
 _ACROSS_EUROPE = [SCALED_COLUMNS.index(name) for name in ranking.RATINGS]
 
@@ -42,12 +41,17 @@ def rated_members(
 ) -> list[RatedClub]:
     """The clubs of each league's or cup's season at the end of a day, by default now."""
     scale, members = europe_at(session, regulations, now).scale, []
-    pool_on = cache(lambda pool_id, day: pool_before(session, regulations, pool_id, day + ONE_DAY, now))
+    begun = []
+    mornings_after = {}
     for league in leagues:
         day = min(on or dt.date.max, league.day(now))
         season = matches.season_on(session, league, day)
-        if season is None:
-            continue
+        if season is not None:
+            begun.append((league, season, day))
+            if not league.is_international:
+                mornings_after[league.pool] = [day + ONE_DAY]
+    pool = next(pools_in_step(session, regulations, mornings_after, now)) if mornings_after else Pool(regulations)
+    for league, season, day in begun:
         if league.is_international:
             ids = clubs.entered(session, league, season)
             rated = [
@@ -59,7 +63,7 @@ def rated_members(
                 ids = clubs.entered(session, league, season)
             else:
                 ids = matches.members(session, league.id, season)
-            values = _in_league(scale, pool_on(league.pool, day), ids, league, season, day)
+            values = _in_league(scale, pool, ids, league, season, day)
             rated = [RatedClub(club, league, season, _by_name(row)) for club, row in zip(ids, values, strict=True)]
         members += rated
     return members
@@ -74,9 +78,9 @@ def _in_league(
     it with the rest of Europe stay as its last match left them, as they do in its history and in a cup's forecasts.
     """
     days = np.full(len(ids), day.toordinal())
-    in_season = [pool.standing(club, league.id, season) for club in ids]
+    in_season = pool.standings([Entry(club, league.id, season) for club in ids])
     latest = pool.latest_ratings(ids, since=day + ONE_DAY - dt.timedelta(RATING_LASTS))
-    last_rated = [latest.get(club, ratings) for club, ratings in zip(ids, in_season, strict=True)]
+    last_rated = np.array([latest.get(club, ratings) for club, ratings in zip(ids, in_season, strict=True)])
     values = scale.ratings(LeagueRatings.of(ids, league.pool, in_season), days)
     in_europe = scale.ratings(LeagueRatings.of(ids, league.pool, last_rated), days)
     values[:, _ACROSS_EUROPE] = in_europe[:, _ACROSS_EUROPE]

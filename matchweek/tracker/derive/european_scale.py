@@ -11,18 +11,18 @@ from matchweek.football.records import Match, Status
 from matchweek.football.season.cup_stakes import sure_of_the_top
 from matchweek.football.season.rules import Regulations
 from matchweek.predictor.features import Examples
-from matchweek.ratings.arrays import Floats, Ints, take
+from matchweek.ratings.arrays import Ints, take
 from matchweek.ratings.europe.cup_inputs import CUP_INPUTS, cup_inputs
 from matchweek.ratings.europe.scale import RATING_LASTS, LeagueRatings, country_on, learn_scale
-from matchweek.ratings.pool import COLUMNS, INPUTS
+from matchweek.ratings.pool import COLUMNS, INPUTS, as_inputs
 from matchweek.store import clubs, matches
-from matchweek.store.derived import europe, ratings
+from matchweek.store.derived import europe, prematch, ratings
 from matchweek.store.derived.europe import Europe
-from matchweek.tracker.derive.league_ratings import replay, stale_from, stored_pools
+from matchweek.tracker.derive.league_ratings import Replay, replay, stale_from, stored_pools
 
 # The cups' networks learn from the seasons since openfootball's first. Before them few clubs' leagues are rated.
 MODERN_CUPS_SINCE = dt.date(2011, 6, 15)
-_HOME_ADVANTAGES = [INPUTS.index(name) for name in ("goal_margin_base", "blend_margin_base")]
+_HOME_ADVANTAGES = ("goal_margin_base", "blend_margin_base")
 
 
 def rate_europe(session: Session, regulations: Regulations, now: dt.datetime) -> None:
@@ -158,32 +158,24 @@ def _fill_in(
     is_recent = (idle > 0) & (idle <= RATING_LASTS)
     rows, match = rows[is_recent], side[is_recent] // 2
 
-    after, inputs = europe.stored_ratings(session, played.id[match], league_ratings.club[rows])
+    match_ids, club_ids = played.id[match], league_ratings.club[rows]
+    league_ratings.ratings[rows] = europe.stored_ratings(session, match_ids, club_ids)
+    league_ratings.home_advantage[rows] = prematch.of_matches(session, match_ids, _HOME_ADVANTAGES)
+    league_ratings.idle_days[rows] = idle[is_recent]
     stale = stale_from(session, catalogue, pool_id, now)
     if stale and stale <= last:
-        _replace_stale(
-            after, inputs, played.id[match], league_ratings.club[rows], session, regulations, {pool_id: stale}, now
-        )
-    league_ratings.ratings[rows], league_ratings.home_advantage[rows] = after, inputs[:, _HOME_ADVANTAGES]
-    league_ratings.idle_days[rows] = idle[is_recent]
+        _replace_stale(league_ratings, rows, match_ids, replay(session, regulations, {pool_id: (stale, last)}, now))
 
 
-def _replace_stale(
-    after: Floats,
-    inputs: Floats,
-    match_ids: Ints,
-    club_ids: Ints,
-    session: Session,
-    regulations: Regulations,
-    stale: dict[str, dt.date],
-    now: dt.datetime,
-) -> None:
-    """Overwrite the stored figures of any matches that no pass has rated yet with ones worked out here."""
-    pool, _, results = replay(session, regulations, stale, dt.date.max, now)
+def _replace_stale(league_ratings: LeagueRatings, rows: Ints, match_ids: Ints, unrated: Replay) -> None:
+    """Overwrite any of the `rows` whose match no pass has rated yet with figures worked out here."""
+    pool, _, results = unrated
     rated = pool.play(results)
-    row_of_match = {match_id: row for row, match_id in enumerate(results.id.tolist())}
-    for number, (match_id, club) in enumerate(zip(match_ids.tolist(), club_ids.tolist(), strict=True)):
-        row = row_of_match.get(match_id)
-        if row is not None:
-            after[number] = rated.after[row, results.clubs[row].tolist().index(club)]
-            inputs[number] = rated.prematch[row].astype(np.float32)
+    home_advantages = as_inputs(rated.prematch[:, [INPUTS.index(name) for name in _HOME_ADVANTAGES]])
+    place_of_match = {match_id: place for place, match_id in enumerate(results.id.tolist())}
+    for row, match_id in zip(rows.tolist(), match_ids.tolist(), strict=True):
+        place = place_of_match.get(match_id)
+        if place is not None:
+            side = results.clubs[place].tolist().index(league_ratings.club[row])
+            league_ratings.ratings[row] = rated.after[place, side]
+            league_ratings.home_advantage[row] = home_advantages[place]

@@ -13,7 +13,7 @@ from matchweek.football.competitions import EUROPE, Catalogue
 from matchweek.football.season.rules import Regulations
 from matchweek.ratings.arrays import MatchTable, football_years, stack, take
 from matchweek.ratings.cup_ties import DAYS_AFTER, DAYS_BEFORE, CupFixture, cup_ties, with_cup_loads
-from matchweek.ratings.pool import Pool, rows_by_pool
+from matchweek.ratings.pool import Pool, as_inputs, rows_by_pool
 from matchweek.store import clubs, matches
 from matchweek.store.derived import europe, ratings
 from matchweek.store.derived.ratings import Checkpoint, NewRatings
@@ -21,8 +21,6 @@ from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import with_progress
 
 ONE_DAY = dt.timedelta(days=1)
-# Rating pools together is faster, but holds all their matches in memory. This many are followed by default.
-POOLS_AT_A_TIME = 5
 
 
 class Replay(NamedTuple):
@@ -40,22 +38,19 @@ def stored_pools(session: Session, catalogue: Catalogue) -> list[str]:
 
 
 def rate_leagues(home: Home, now: dt.datetime) -> int:
-    """Rate whatever is out of date, some pools to a transaction. Returns the number of matches rated."""
-    with home.read() as session:
-        stale = []
+    """Rate whatever is out of date. Returns the number of matches rated."""
+    with home.transaction() as session:
+        first_days = {}
         for pool_id in stored_pools(session, home.catalogue):
             first_stale_day = stale_from(session, home.catalogue, pool_id, now)
             if first_stale_day:
-                stale.append((pool_id, first_stale_day))
+                first_days[pool_id] = first_stale_day
+        if not first_days:
+            return 0
         last_cup_day = europe.last_cup_day(session, home.catalogue.international())
-    rated = 0
-    for start in range(0, len(stale), POOLS_AT_A_TIME):
-        first_days = dict(stale[start : start + POOLS_AT_A_TIME])
-        with home.transaction() as session:
-            rated += _rate(session, home.regulations, first_days, now)
-            if last_cup_day and min(first_days.values()) < last_cup_day:
-                ratings.mark_dirty(session, EUROPE, min(first_days.values()))
-    return rated
+        if last_cup_day and min(first_days.values()) < last_cup_day:
+            ratings.mark_dirty(session, EUROPE, min(first_days.values()))
+        return _rate(session, home.regulations, first_days, now)
 
 
 def pool_before(session: Session, regulations: Regulations, pool_id: str, day: dt.date, now: dt.datetime) -> Pool:
@@ -70,12 +65,26 @@ def pools_before(
 
     It is one pool that is advanced each time, so use it before asking for the next.
     """
-    stale = stale_from(session, regulations.catalogue, pool_id, now) or dt.date.max
-    pool, _, ahead = replay(session, regulations, {pool_id: min(days[0], stale)}, days[-1] - ONE_DAY, now)
-    for day in days:
-        due = ahead.day < day.toordinal()
-        pool.play(take(ahead, due))
-        ahead = take(ahead, ~due)
+    return pools_in_step(session, regulations, {pool_id: days}, now)
+
+
+def pools_in_step(
+    session: Session, regulations: Regulations, days: Mapping[str, Sequence[dt.date]], now: dt.datetime
+) -> Iterator[Pool]:
+    """`pools_before` for several pools as one, which costs little more than the longest of them alone.
+
+    Each is at the start of its own first day, then of its second, and so on. One that has no more days stands still.
+    """
+    spans = {}
+    for pool_id, own_days in days.items():
+        stale = stale_from(session, regulations.catalogue, pool_id, now) or dt.date.max
+        spans[pool_id] = min(own_days[0], stale), own_days[-1] - ONE_DAY
+    pool, _, results = replay(session, regulations, spans, now)
+    turns = np.zeros(len(results.id), np.int64)
+    for pool_id, rows in rows_by_pool(results, regulations.catalogue).items():
+        turns[rows] = np.searchsorted([day.toordinal() for day in days[pool_id]], results.day[rows], "right")
+    for turn in range(max(map(len, days.values()))):
+        pool.play(take(results, turns == turn))
         yield pool
 
 
@@ -89,14 +98,14 @@ def stale_from(session: Session, catalogue: Catalogue, pool_id: str, now: dt.dat
 
 
 def replay(
-    session: Session, regulations: Regulations, first_days: Mapping[str, dt.date], last: dt.date, now: dt.datetime
+    session: Session, regulations: Regulations, spans: Mapping[str, tuple[dt.date, dt.date]], now: dt.datetime
 ) -> Replay:
-    """Load each pool's last checkpoint before its first day, and its results from there to `last`."""
-    checkpoints = {pool_id: ratings.checkpoint(session, pool_id, day) for pool_id, day in first_days.items()}
+    """Load each pool's last checkpoint before the first day of its span, and its results from there to the last."""
+    checkpoints = {pool_id: ratings.checkpoint(session, pool_id, first) for pool_id, (first, _) in spans.items()}
     starts = {pool_id: checkpoint.day if checkpoint else dt.date.min for pool_id, checkpoint in checkpoints.items()}
     results = [
-        ratings.results(session, regulations.catalogue.with_rosters(pool_id), start, last, now)
-        for pool_id, start in starts.items()
+        ratings.results(session, regulations.catalogue.with_rosters(pool_id), starts[pool_id], last, now)
+        for pool_id, (_, last) in spans.items()
     ]
     pool = Pool.load(regulations, *(checkpoint.state for checkpoint in checkpoints.values() if checkpoint))
     played = stack(results)
@@ -139,11 +148,12 @@ def _batches(results: MatchTable, catalogue: Catalogue) -> list[tuple[NDArray[np
 
 def _rate(session: Session, regulations: Regulations, first_days: Mapping[str, dt.date], now: dt.datetime) -> int:
     """Rate each pool anew from its first stale day, all together. Returns the number of matches rated."""
-    pool, next_day, results = replay(session, regulations, first_days, dt.date.max, now)
+    spans = {pool_id: (day, dt.date.max) for pool_id, day in first_days.items()}
+    pool, next_day, results = replay(session, regulations, spans, now)
     for pool_id, day in first_days.items():
         ratings.forget_from(session, pool_id, day)
     checkpoints: defaultdict[str, list[Checkpoint]] = defaultdict(list)
-    unsaved: defaultdict[str, list[NewRatings]] = defaultdict(list)
+    count = 0
     for in_batch, is_last in with_progress(_batches(results, regulations.catalogue), "Rating"):
         batch = take(results, in_batch)
         by_pool = rows_by_pool(batch, regulations.catalogue)
@@ -156,14 +166,14 @@ def _rate(session: Session, regulations: Regulations, first_days: Mapping[str, d
                 checkpoints[pool_id].append(Checkpoint(last_day, pool.dump(pool_id)))
             next_day[pool_id] = last_day + ONE_DAY
         prematch, after = pool.play(batch)
-        rated = NewRatings(batch.id, batch.day, batch.clubs, prematch.astype(np.float32), after)
+        inputs = as_inputs(prematch)
+        rated = NewRatings(batch.id, batch.league, batch.season, batch.day, batch.clubs, inputs, after)
         for pool_id, rows in by_pool.items():
-            unsaved[pool_id].append(take(rated, rows[batch.day[rows] >= first_days[pool_id].toordinal()]))
-
-    count = sum(len(part.id) for parts in unsaved.values() for part in parts)
+            new = take(rated, rows[batch.day[rows] >= first_days[pool_id].toordinal()])
+            ratings.append(session, pool_id, new)
+            count += len(new.id)
+            if is_last:
+                checkpoints[pool_id].append(Checkpoint(next_day[pool_id], pool.dump(pool_id)))
     for pool_id in first_days:
-        if pool_id in unsaved:
-            ratings.append(session, pool_id, stack(unsaved.pop(pool_id)))
-            checkpoints[pool_id].append(Checkpoint(next_day[pool_id], pool.dump(pool_id)))
         ratings.finish(session, pool_id, checkpoints[pool_id], now)
     return count

@@ -10,6 +10,7 @@ from matchweek.football.own_leagues import rulebook_of
 from matchweek.football.records import Problem, SeasonClaims
 from matchweek.ratings.membership import RULES_READ
 from matchweek.store import clubs, notes
+from matchweek.store.database import StorageError
 from matchweek.store.derived import ratings
 from matchweek.tracker.derive.current_ratings import store_ranking
 from matchweek.tracker.derive.european_scale import rate_europe
@@ -66,9 +67,19 @@ def catch_up(home: Home, in_memory: dict[tuple[str, int], SeasonClaims] | None =
         rate_europe(session, home.regulations, now)
         store_ranking(session, home.regulations, now)
         store_years(session, home.regulations, now)
+        ratings.thin_out_checkpoints(session)  # only now, as the years are worked out from them
+    _shrink(home)
     if rated:
         log.info("Rated %s matches", f"{rated:,}")
     return problems
+
+
+def _shrink(home: Home) -> None:
+    """Give the disk back any large space that the derived data has left free, as after an upgrade."""
+    try:
+        home.database.shrink()
+    except StorageError as error:
+        log.warning("The database keeps its free space until a later pass: %s", error)
 
 
 def catch_up_if_behind(home: Home) -> None:

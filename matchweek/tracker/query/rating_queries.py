@@ -204,7 +204,7 @@ def _after_league_matches(
     if stale is None or stale > first:
         parts.append(history.rated_sides(session, leagues, ids, first, min(last, stale - ONE_DAY) if stale else last))
     if stale is not None:
-        pool, _, results = replay(session, regulations, {pool_id: stale}, last, now)
+        pool, _, results = replay(session, regulations, {pool_id: (stale, last)}, now)
         is_new = (results.day >= max(first, stale).toordinal()) & np.isin(results.league, leagues)
         row, side = np.nonzero(is_new[:, None] & np.isin(results.clubs, ids or results.clubs))
         parts.append(RatedSides(results.id[row], results.clubs[row, side], pool.play(results).after[row, side]))

@@ -110,10 +110,28 @@ def test_ratings_on_a_day_are_those_after_its_matches(matchweek):
     assert on_the_day["Kelsall"] == matchweek.rows("history", "Kelsall")[5]["elo"]
 
 
+def test_old_seasons_keep_few_checkpoints_and_can_still_be_asked_about_and_corrected(matchweek):
+    seasons = {year: world.season(year, TOP) for year in range(2009, 2019)}
+    for games in seasons.values():
+        matchweek.load(results_csv(games))
+    julys = matchweek.sql("SELECT day FROM checkpoint WHERE kept ORDER BY day")
+    assert julys == [(f"{year}-07-01",) for year in (2012, 2016, 2017, 2018)]
+
+    day = str(seasons[2015][-1].date)
+    on_the_day = {row["club"]: row["elo"] for row in matchweek.rows("ratings", "--on", day)}
+    assert on_the_day == {row["club"]: row["elo"] for row in matchweek.rows("history", *TOP) if row["date"] <= day}
+
+    before = matchweek.state()
+    matchweek.load(results_csv([seasons[2015][0]._replace(home_goals=9), *seasons[2015][1:]]))
+    corrected = matchweek.state()
+    matchweek("rebuild")
+    assert before != corrected == matchweek.state()
+
+
 def test_a_change_to_the_rating_code_regenerates_the_tables(matchweek, monkeypatch):
     matchweek.load(results_csv(world.season(2023, TOP)))
     before = matchweek.state()
-    matchweek.sql("UPDATE rating SET elo = 0")
+    matchweek.sql("UPDATE rating SET elo_steps = 0")
     assert matchweek.state() != before
     monkeypatch.setattr(ratings, "RATINGS", Derived(made_by=()))
     assert matchweek.state() == before

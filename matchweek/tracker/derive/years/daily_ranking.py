@@ -5,6 +5,7 @@ little more, and a test holds the two together.
 """
 
 import datetime as dt
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -16,11 +17,12 @@ from matchweek.football.competitions import Competition, leagues_among
 from matchweek.football.season.rules import Regulations
 from matchweek.ratings.arrays import Floats, Ints, take
 from matchweek.ratings.europe.scale import RANKED_DAYS, SCALED_COLUMNS, EuropeanScale, LeagueRatings, country_on
+from matchweek.ratings.pool import Entry
 from matchweek.store import clubs, matches
 from matchweek.store.derived.europe import Europe
 from matchweek.store.derived.rating_years import UNRANKED
 from matchweek.tracker.derive.european_scale import europe_at
-from matchweek.tracker.derive.league_ratings import pools_before
+from matchweek.tracker.derive.league_ratings import pools_in_step
 from matchweek.tracker.derive.years.league_results import NO_RATING, LeagueResults
 
 Mask = NDArray[np.bool_]
@@ -130,21 +132,30 @@ class Ranker:
         """
         is_waiting = (rows == NO_RATING) & (season_numbers != NO_SEASON)
         pools = np.array([self.details[club].pool for club in ids.tolist()], np.str_)
-        starting: list[Sequence[float | None]] = []
+        mornings = {}
+        cells_by_turn: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)  # each is a day and a column
         for pool_id in np.unique(pools[is_waiting.any(axis=0)]).tolist():
             columns = np.flatnonzero(pools == pool_id)
             waiting_in = np.where(is_waiting[:, columns], season_numbers[:, columns], NO_SEASON)
             in_pool = np.isin(results.matches.league, self._regulations.catalogue.in_pool(pool_id))
             has_changed = np.isin(days, results.matches.day[in_pool]) | differs_from_day_before(waiting_in).any(axis=1)
             changes = np.flatnonzero(has_changed & (waiting_in != NO_SEASON).any(axis=1)).tolist()
-            mornings = [dt.date.fromordinal(days[day] + 1) for day in changes]
-            states = pools_before(self._session, self._regulations, pool_id, mornings, self._now)
-            for day, pool in zip(changes, states, strict=True):
-                for column in columns[waiting_in[day] != NO_SEASON].tolist():
-                    season = seasons[season_numbers[day, column]]
-                    rows[day:, column][is_waiting[day:, column]] = len(results.ratings) + len(starting)
-                    starting.append(pool.standing(int(ids[column]), season.league.id, season.season))
-        return np.vstack([results.ratings, np.array(starting, np.float64).reshape(-1, results.ratings.shape[1])])
+            mornings[pool_id] = [dt.date.fromordinal(days[day] + 1) for day in changes]
+            for turn, day in enumerate(changes):
+                cells_by_turn[turn] += [(day, column) for column in columns[waiting_in[day] != NO_SEASON].tolist()]
+        if not mornings:
+            return results.ratings
+
+        ratings, next_row = [results.ratings], len(results.ratings)
+        for turn, pool in enumerate(pools_in_step(self._session, self._regulations, mornings, self._now)):
+            entries = []
+            for day, column in cells_by_turn[turn]:
+                season = seasons[season_numbers[day, column]]
+                entries.append(Entry(int(ids[column]), season.league.id, season.season))
+                rows[day:, column][is_waiting[day:, column]] = next_row
+                next_row += 1
+            ratings.append(pool.standings(entries))
+        return np.vstack(ratings)
 
 
 def in_order_of_names(ids: set[int], details: Mapping[int, clubs.ClubDetails]) -> list[int]:

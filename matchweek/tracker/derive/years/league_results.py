@@ -9,7 +9,7 @@ from sqlmodel import Session
 from matchweek.football.season.rules import Regulations
 from matchweek.ratings.arrays import Floats, Ints, stack, take
 from matchweek.ratings.europe.scale import RATING_LASTS
-from matchweek.ratings.pool import COLUMNS, INPUTS
+from matchweek.ratings.pool import COLUMNS, INPUTS, as_inputs
 from matchweek.store.derived import history
 from matchweek.store.derived.history import ELO_INPUTS, RatedMatches
 from matchweek.tracker.derive.league_ratings import ONE_DAY, replay, stale_from
@@ -28,13 +28,20 @@ class LeagueResults:
         pools: Sequence[str],
         days: tuple[dt.date, dt.date],
         now: dt.datetime,
+        earlier: "LeagueResults | None" = None,
     ) -> None:
+        """If `earlier` ends on the eve of the days, its matches are not read again."""
         first, last = days
-        first -= dt.timedelta(RATING_LASTS)
-        parts = [history.rated_matches(session, "", first, last)]  # no match, for a home that has only cups
+        oldest = first - dt.timedelta(RATING_LASTS)
+        self.last_day: dt.date = last
+        if earlier and earlier.last_day == first - ONE_DAY:
+            parts = [take(earlier.matches, earlier.matches.day >= oldest.toordinal())]
+        else:
+            first = oldest
+            parts = [history.rated_matches(session, "", first, last)]  # no match, for a home that has only cups
         for pool_id in pools:
             parts += _of_pool(session, regulations, pool_id, first, last, now)
-        self.matches = stack(parts)
+        self.matches: RatedMatches = stack(parts)
         keys = self.matches.clubs.ravel() * _DAYS_A_CLUB + self.matches.day.repeat(2)
         order = keys.argsort()
         self._keys = np.concatenate([[-_DAYS_A_CLUB], keys[order]])
@@ -56,7 +63,7 @@ def _of_pool(
     stale = stale_from(session, regulations.catalogue, pool_id, now)
     if stale is None or stale > last:
         return [history.rated_matches(session, league, first, last) for league in leagues]
-    pool, _, results = replay(session, regulations, {pool_id: stale}, last, now)
+    pool, _, results = replay(session, regulations, {pool_id: (stale, last)}, now)
     rated = pool.play(results)
     replayed = RatedMatches(
         id=results.id,
@@ -67,7 +74,7 @@ def _of_pool(
         goals=results.goals,
         is_playoff=results.is_playoff,
         is_neutral=results.is_neutral,
-        before=rated.prematch[:, [INPUTS.index(name) for name in ELO_INPUTS]].astype(np.float32),
+        before=as_inputs(rated.prematch[:, [INPUTS.index(name) for name in ELO_INPUTS]]),
         after=rated.after,
     )
     parts = [take(replayed, replayed.day >= max(first, stale).toordinal())]

@@ -22,14 +22,17 @@ ALL_DAYS = (dt.date.min, dt.date.max)
 
 
 def _days_by_year(session: Session, catalogue: Catalogue, now: dt.datetime) -> dict[int, tuple[dt.date, dt.date]]:
-    """Return the first and the last day of each year since the first stored season began."""
+    """Return the first and the last day of each year since the first stored season began.
+
+    This year's days to come are ranked as if they brought no result, so a day without one leaves nothing to work out.
+    """
     seasons = clubs.seasons(session, catalogue)
     if not seasons:
         return {}
     _, first_season = seasons[0]
     tomorrow = now.date() + ONE_DAY  # which has already begun in some leagues
     years = range(first_season - 1, year_of(tomorrow) + 1)
-    return {year: (dt.date(year, 7, 1), min(dt.date(year + 1, 6, 30), tomorrow)) for year in years}
+    return {year: (dt.date(year, 7, 1), dt.date(year + 1, 6, 30)) for year in years}
 
 
 def _first_crossed(session: Session, catalogue: Catalogue, now: dt.datetime) -> dt.date:
@@ -56,7 +59,7 @@ def store_years(session: Session, regulations: Regulations, now: dt.datetime) ->
         for year in with_progress(missing, "Ranking past days"):
             first, last = days[year]
             rows, ranked = maker.rows(first, last)
-            rating_years.add(session, year, StoredYear(last.toordinal(), inputs[year], ranked), rows)
+            rating_years.add(session, year, StoredYear(inputs[year], ranked), rows)
     rating_years.set_stored_at(session, now)
 
 
@@ -74,7 +77,7 @@ def _inputs(
         # Once the results have ended, the last seasons stay in the ranking.
         oldest_season = year_of(min(first, last_result_day)) - 2
         begun = [text for season, eve, text in rosters if season >= oldest_season and eve < last]
-        hashes[year] = hashlib.sha256(f"{last} {min(last, last_result_day)} {' '.join(begun)}".encode()).hexdigest()
+        hashes[year] = hashlib.sha256(f"{min(last, last_result_day)} {' '.join(begun)}".encode()).hexdigest()
     return hashes
 
 
@@ -86,30 +89,24 @@ class RatingYears:
         self.league_ids = [*regulations.catalogue, NO_LEAGUE]  # by the `league` of a row
         self._days = _days_by_year(session, regulations.catalogue, now)
         first_wrong = year_of(_first_crossed(session, regulations.catalogue, now))
-        self._stored = {year: day for year, day in rating_years.last_days(session).items() if year < first_wrong}
+        self._stored = {year for year in rating_years.years(session) if year < first_wrong}
         self._worked_out: dict[int, YearRows] = {}
 
     def rows(self, part: Part, leagues: Collection[str], days: tuple[dt.date, dt.date] = ALL_DAYS) -> Packed:
         """Return some leagues' rows of the years that hold some days, a league at a time and then by year."""
         years = [year for year, (first, last) in self._days.items() if first <= days[1] and last >= days[0]]
-        stored = [year for year in years if self._is_stored(part, year, days[1])]
+        stored = [year for year in years if year in self._stored]
         fresh = [self._work_out(year) for year in years if year not in stored]
-        blobs, counts = [], []
+        found, counts = [], []
         for league in leagues:
-            of_league = rating_years.blobs(self._session, part, league, stored)
-            of_league += [rows[part, league].tobytes() for rows in fresh if (part, league) in rows]
-            blobs += of_league
-            counts.append(sum(map(len, of_league)) // LAYOUTS[part].itemsize)
-        packed = np.frombuffer(bytearray().join(blobs), LAYOUTS[part])
+            of_league = rating_years.rows(self._session, part, league, stored)
+            of_league += [rows[part, league] for rows in fresh if (part, league) in rows]
+            found += of_league
+            counts.append(sum(map(len, of_league)))
+        # NumPy would join records a field at a time, which is many times slower.
+        packed = np.frombuffer(bytearray().join(rows.view(np.uint8).data for rows in found), LAYOUTS[part])
         packed["league"] = np.repeat([self.league_ids.index(league) for league in leagues], counts)
         return packed
-
-    def _is_stored(self, part: Part, year: int, last_wanted: dt.date) -> bool:
-        """Whether a year's stored rows will do. Days that pass without a result add no match, but move the ranking."""
-        if year not in self._stored:
-            return False
-        last_needed = min(self._days[year][1], last_wanted, self._now.date())
-        return part is Part.MATCHES or self._stored[year] >= last_needed.toordinal()
 
     def _work_out(self, year: int) -> YearRows:
         if year not in self._worked_out:

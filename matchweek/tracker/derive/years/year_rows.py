@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sqlmodel import Session
 
 from matchweek.football.season.rules import Regulations
-from matchweek.ratings.arrays import Floats, Ints, MatchTable, take
+from matchweek.ratings.arrays import Floats, Ints, MatchTable, rounded, take
 from matchweek.ratings.elo import ELO_PER_GOAL
 from matchweek.ratings.europe.cup_inputs import CUP_INPUTS, cup_inputs
 from matchweek.ratings.europe.scale import ELO, SCALED_COLUMNS, LeagueRatings
@@ -32,10 +32,12 @@ class YearMaker:
         self._ranker = Ranker(session, regulations, now)
         self._pools = stored_pools(session, regulations.catalogue)
         self._league_ids = [*regulations.catalogue, NO_LEAGUE]  # so that NO_SEASON is the last
+        self._results: LeagueResults | None = None  # of the year that was worked out last
 
     def rows(self, first: dt.date, last: dt.date) -> tuple[YearRows, list[int]]:
         """Return the rows of the days from `first` to `last`, and their ranked clubs in the order of their names."""
-        results = LeagueResults(self._session, self._regulations, self._pools, (first, last), self._now)
+        results = LeagueResults(self._session, self._regulations, self._pools, (first, last), self._now, self._results)
+        self._results = results
         ranking = self._ranker.ranking(np.arange(first.toordinal(), last.toordinal() + 1), results)
         played = np.concatenate([self._league_matches(results, ranking), self._cup_matches(ranking)])
         played["rank"] = _ranks_after(played, ranking)
@@ -96,7 +98,7 @@ def _win_chances(elo_inputs: Floats) -> Floats:
     """Return each side's chance of winning by [match, side], from the matches' ELO_INPUTS."""
     home, away, advantage = elo_inputs.T
     lead = home + advantage - away
-    return win_chance(np.column_stack([lead, -lead]))
+    return rounded(win_chance(np.column_stack([lead, -lead])))
 
 
 def _ranks_after(played: Packed, ranking: DailyRanking) -> Ints:
@@ -133,10 +135,12 @@ def _leaders(ranking: DailyRanking) -> Packed:
     strength = np.nan_to_num(ranking.strength, nan=-np.inf)
     leaders = np.full((len(ranking.days), len(leagues)), NOBODY)
     for number, league in enumerate(leagues):
-        contenders = strength if league == NO_SEASON else np.where(ranking.league == league, strength, -np.inf)
+        is_member = ranking.league == league if league != NO_SEASON else np.ones(strength.shape, np.bool_)
+        columns = np.flatnonzero(is_member.any(axis=0))
+        contenders = np.where(is_member[:, columns], strength[:, columns], -np.inf)
         is_best = np.isfinite(contenders) & (contenders == contenders.max(axis=1, keepdims=True, initial=-np.inf))
         day, column = np.nonzero(is_best & (is_best.sum(axis=1, keepdims=True) == 1))
-        leaders[day, number] = column
+        leaders[day, number] = columns[column]
     column, first, last = _stretches(differs_from_day_before(leaders))
     is_led = leaders[first, column] != NOBODY
     column, first, last = column[is_led], first[is_led], last[is_led]
