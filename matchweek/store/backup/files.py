@@ -1,28 +1,22 @@
-"""Writing backups of the database and the settings, comparing them, and restoring one."""
+"""Writing backups of the database and the settings, and comparing them."""
 
 import os
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from matchweek.errors import MatchweekError
 from matchweek.store.backup.copying import opened
 from matchweek.store.backup.packing import is_packed, pack, unpack
-from matchweek.store.backup.salvage import FORECAST_KEY, Entries, Salvaged, salvage
 from matchweek.store.database import Database, StorageError, revisions
 
 SIDE_FILES = ("-wal", "-shm", "-journal")
 STAGING_PREFIX = ".restoring-"
 SETTINGS_TABLE = "settings_file"  # only backups have it
-
-
-class Restored(NamedTuple):
-    settings: bytes | None  # the settings file as it was, if the backup holds one
-    salvaged: dict[Path, Salvaged]  # by the file that it came from
+FORECAST_KEY = "made_at, inputs, level"  # the columns that identify a forecast in any file
 
 
 def back_up(database: Database, settings_file: Path, target: Path) -> Path:
@@ -44,7 +38,7 @@ def back_up(database: Database, settings_file: Path, target: Path) -> Path:
             else:
                 database.copy_to(partial)
             _add_settings(partial, settings_file)
-        _put_in_place(partial, target)
+        put_in_place(partial, target)
     finally:
         remove(partial)
         remove(scratch)
@@ -65,37 +59,8 @@ def remove_unfinished(folder: Path, prefix: str) -> None:
         file.unlink()
 
 
-def restore(database: Database, backup: Path, others: Sequence[Path], keep_as: Path) -> Restored:
-    """Put `backup` in the database's place. Whatever was there, even if damaged, is moved to `keep_as`.
-
-    What was published or entered after the backup is copied in from the database and, in case that is lost, from
-    `others`, which have the fullest first. What any of them records as undone stays undone.
-    """
-    with _staging_folder(database) as folder:
-        staged = Database(folder / database.path.name)
-        with staged.explained():
-            _stage(backup, staged)
-            restored = Restored(_settings_in(backup), {})
-            if database.path.exists() and database.path.stat().st_size:
-                with _as_database(database.path, folder) as replaced:
-                    entries = Entries.MISSING if is_ahead(backup, of=replaced) else Entries.ALL
-                    restored.salvaged[keep_as] = salvage(replaced, staged.path, entries)
-            for other in others:
-                with _as_database(other, folder) as source:
-                    restored.salvaged[other] = salvage(source, staged.path, _entries_to_take(source, staged.path))
-            with opened(staged.path) as connection:
-                connection.execute("PRAGMA wal_checkpoint")
-        keep_as.parent.mkdir(parents=True, exist_ok=True)
-        for suffix in (*SIDE_FILES, ""):
-            old = Path(f"{database.path}{suffix}")
-            if old.exists():
-                old.replace(f"{keep_as}{suffix}")
-        _put_in_place(staged.path, database.path)
-    return restored
-
-
 @contextmanager
-def _staging_folder(database: Database) -> Iterator[Path]:
+def staging_folder(database: Database) -> Iterator[Path]:
     """A private folder beside the database, in which backups are unpacked. The caller must hold the write lock."""
     for abandoned in database.path.parent.glob(f"{STAGING_PREFIX}*"):  # by a process that was killed
         shutil.rmtree(abandoned)
@@ -103,25 +68,8 @@ def _staging_folder(database: Database) -> Iterator[Path]:
         yield Path(folder)
 
 
-def _stage(backup: Path, staged: Database) -> None:
-    """Make a database of today's format from a backup of any form, without the settings."""
-    if is_packed(backup):
-        unpack(backup, staged.path)
-    else:
-        source = Database(backup)
-        if source.revision() is None:
-            raise MatchweekError(f"{backup} is not a Matchweek backup")
-        source.verify()
-        source.copy_to(staged.path)
-        with opened(staged.path) as connection:
-            connection.execute("PRAGMA secure_delete = ON")
-            connection.execute(f"DROP TABLE IF EXISTS {SETTINGS_TABLE}")
-    if staged.revision(named=backup) != revisions()[-1]:
-        staged.migrate()
-
-
 @contextmanager
-def _as_database(file: Path, folder: Path) -> Iterator[Path]:
+def as_database(file: Path, folder: Path) -> Iterator[Path]:
     """A path at which a file's tables can be read. A small backup is unpacked in `folder`, and is empty if damaged."""
     if not is_packed(file):
         yield file
@@ -137,14 +85,6 @@ def _as_database(file: Path, folder: Path) -> Iterator[Path]:
         remove(unpacked)
 
 
-def _entries_to_take(backup: Path, restored: Path) -> Entries:
-    """Which of the user's entries in another backup belong in the restored database."""
-    if is_ahead(backup, of=restored):
-        return Entries.ALL
-    # The entries of a format that has no record of undoings may have been undone without a trace.
-    return Entries.NONE if _try_query(backup, "SELECT 1 FROM undoing LIMIT 1") is None else Entries.MISSING
-
-
 def fullest_first(files: Iterable[Path]) -> list[Path]:
     """The files that are readable Matchweek databases, those with the most forecasts and then passes first.
 
@@ -153,7 +93,7 @@ def fullest_first(files: Iterable[Path]) -> list[Path]:
     sql = "SELECT (SELECT coalesce(max(id), 0) FROM forecast), (SELECT coalesce(max(id), 0) FROM pass)"
     sizes = {}
     for file in files:
-        rows = _try_query(file, sql)
+        rows = try_query(file, sql)
         if rows:
             last_forecast, last_pass = rows[0]
             sizes[file] = (last_forecast, last_pass, file.stat().st_mtime)
@@ -162,12 +102,12 @@ def fullest_first(files: Iterable[Path]) -> list[Path]:
 
 def last_live_forecast(file: Path) -> str | None:
     """The time stamp of a file's last live forecast. It has microseconds, so it identifies that forecast."""
-    rows = _try_query(file, "SELECT made_at FROM forecast WHERE live ORDER BY id DESC LIMIT 1")
+    rows = try_query(file, "SELECT made_at FROM forecast WHERE live ORDER BY id DESC LIMIT 1")
     return str(rows[0][0]) if rows else None
 
 
 def has_forecast(file: Path, made_at: str) -> bool:
-    return bool(_try_query(file, "SELECT 1 FROM forecast WHERE live AND made_at = ? ORDER BY id DESC LIMIT 1", made_at))
+    return bool(try_query(file, "SELECT 1 FROM forecast WHERE live AND made_at = ? ORDER BY id DESC LIMIT 1", made_at))
 
 
 def is_ahead(file: Path, of: Path) -> bool:
@@ -179,9 +119,9 @@ def is_ahead(file: Path, of: Path) -> bool:
 def is_covered(backup: Path, by: Database) -> bool:
     """Whether every live forecast in a backup is known to be in the database."""
     sql = f"SELECT {FORECAST_KEY} FROM forecast WHERE live"
-    with _staging_folder(by) as folder, by.explained(folder), _as_database(backup, folder) as source:
-        forecasts = _try_query(source, sql)
-    return forecasts is not None and set(forecasts) <= set(_try_query(by.path, sql) or ())
+    with staging_folder(by) as folder, by.explained(folder), as_database(backup, folder) as source:
+        forecasts = try_query(source, sql)
+    return forecasts is not None and set(forecasts) <= set(try_query(by.path, sql) or ())
 
 
 def remove(path: Path) -> None:
@@ -190,7 +130,7 @@ def remove(path: Path) -> None:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
-def _try_query(file: Path, sql: str, *values: object) -> list[Any] | None:
+def try_query(file: Path, sql: str, *values: object) -> list[Any] | None:
     """The rows of a query, or None if the file cannot answer it."""
     try:
         with opened(file) as connection:
@@ -199,12 +139,7 @@ def _try_query(file: Path, sql: str, *values: object) -> list[Any] | None:
         return None
 
 
-def _settings_in(backup: Path) -> bytes | None:
-    rows = _try_query(backup, f"SELECT content FROM {SETTINGS_TABLE}")
-    return bytes(rows[0][0]) if rows else None
-
-
-def _put_in_place(draft: Path, target: Path) -> None:
+def put_in_place(draft: Path, target: Path) -> None:
     """Flush a file to disk, and rename it over the target."""
     with draft.open("rb+") as file:
         os.fsync(file.fileno())

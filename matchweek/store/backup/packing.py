@@ -14,10 +14,7 @@ from matchweek.store.database import PACKED_TABLE, PAGE_BYTES, StorageError
 
 INDEXES_TABLE = "unbuilt_index"
 PART_BYTES = 1 << 20
-# It brings the default home under 12 MB. Level 9 takes 0.6 of the time, and is 6% larger.
-LEVEL = 11
-# 64 MB, which reaches from a match back to the claims that it repeats.
-WINDOW_LOG = 26
+LEVEL = 3  # a backup is part of a weekly pass, and higher levels take several times as long to save little
 LAST_ROWS = {
     "forecast": """SELECT id, made_at, live FROM home.forecast
                    WHERE id IN (SELECT max(id) FROM home.forecast GROUP BY live)""",
@@ -39,10 +36,7 @@ def pack(database: Path, target: Path, scratch: Path) -> None:
     import zstandard
 
     _copy_lasting_rows(database, scratch)
-    parameters = zstandard.ZstdCompressionParameters.from_level(
-        LEVEL, source_size=scratch.stat().st_size, window_log=WINDOW_LOG, enable_ldm=True, write_checksum=True
-    )
-    compressor = zstandard.ZstdCompressor(compression_params=parameters)
+    compressor = zstandard.ZstdCompressor(LEVEL, write_checksum=True)
     with opened(target) as backup, scratch.open("rb") as rows:
         backup.execute("ATTACH ? AS home", [str(scratch)])
         backup.execute("BEGIN")

@@ -15,13 +15,11 @@ from typing import NamedTuple
 from matchweek.football.claims.resolving import carry_ids
 from matchweek.football.records import Match, Stage
 from matchweek.store.backup.copying import Copier, Row, SourceError, opened, rows_of
+from matchweek.store.backup.files import FORECAST_KEY
 from matchweek.store.backup.readers import ReaderCopier
 from matchweek.store.backup.user_entries import EntryCopier
 from matchweek.store.database import LIVE, Database
 from matchweek.store.rows import marks
-
-# The columns that identify a forecast in any file.
-FORECAST_KEY = "made_at, inputs, level"
 
 
 class Entries(Enum):

@@ -8,6 +8,7 @@ from pathlib import Path
 from matchweek.errors import UsageError
 from matchweek.report.text.wording import counted, listed
 from matchweek.store.backup import files as backups
+from matchweek.store.backup import restoring
 from matchweek.tracker.runtime import departures
 from matchweek.tracker.runtime.home import BEFORE_CLOCK_REPAIR, Home
 
@@ -80,7 +81,7 @@ def restore(home: Home, given: Path) -> list[str]:
         replaced = _unused(home.backups / f"replaced-{home.now():%Y-%m-%d-%H%M%S}.db")
         # What a wrong clock published was removed on purpose, and must not come back.
         others = [file for file in home.backup_files() if not file.name.startswith(BEFORE_CLOCK_REPAIR)]
-        restored = backups.restore(home.database, backup, others, replaced)
+        restored = restoring.restore(home.database, backup, others, replaced)
         departures.erase_again(home)
         home.record_file_state()
         lines = [f"Restored {backup}." + (f" The database it replaced is now {replaced}" if replaced.exists() else "")]
