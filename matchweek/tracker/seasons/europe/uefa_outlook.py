@@ -73,7 +73,8 @@ class UefaForecaster:
         now, model = self._now, models.serving(session, self._now)
         states = [cup_season.at(now) for cup_season in evidence.cup_seasons.values()]
         facts = (
-            (season, self._runs, self._calendar.day(now), model and model.id),
+            (season, self._runs, finals_are_over(self._calendar, season, self._calendar.day(now)), model and model.id),
+            [has_late_results(cup_season, now) for cup_season in evidence.cup_seasons.values()],
             [(state.table(), state.matches, state.knockouts) for state in states],
             evidence._replace(cup_seasons={}),
             # The stored ratings can be ahead of a clock that has been set back, so its latest result counts too.
