@@ -9,7 +9,7 @@ from sqlmodel import Session
 from matchweek.football.claims.resolving import carry_ids
 from matchweek.football.competitions import Competition
 from matchweek.football.records import Match, Remark, Stage, Status
-from matchweek.store import clubs
+from matchweek.store import clubs, season_stamps
 from matchweek.store.rows import (
     FACTS,
     columns_of,
@@ -133,6 +133,7 @@ def save_season(session: Session, competition: Competition, season: int, matches
         sql = "UPDATE league_match SET withdrawn = 1, replaced_by = ? WHERE league = ? AND ? IN (id, replaced_by)"
         execute(session, sql, nearest and nearest.id, league, match.id)
 
+    season_stamps.renew(session, league, season, max((match.date for match in matches), default=None))
     touched = [*changed, *gone, *(listed[match.id] for match in changed if match.id in listed)]
     return min((match.date for match in touched if match.status is Status.PLAYED), default=None)
 

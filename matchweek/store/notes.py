@@ -12,6 +12,7 @@ from sqlmodel import Session
 from matchweek.store.rows import execute, insert, query
 
 PLAYER_DATA = "player data"  # the note whose value changes whenever that data does
+SEASON_ODDS = "season odds {league}"  # the latest
 
 
 def note(session: Session, name: str) -> str | None:

@@ -10,8 +10,7 @@ from collections.abc import Sequence
 from sqlmodel import Session
 
 from matchweek.football.records import Source
-from matchweek.store import claims
-from matchweek.store.record.odds_history import LATEST_NOTE
+from matchweek.store import claims, notes
 from matchweek.store.rows import instant_cell, marks, query
 
 
@@ -29,11 +28,6 @@ def ratings_stamp(session: Session) -> str:
     return hashlib.sha256(b"".join(state for (state,) in states)).hexdigest()
 
 
-def seasons_stamp(session: Session) -> str:
-    """A value that changes when a match is added or withdrawn, as when a new season's clubs become known."""
-    return str(query(session, "SELECT count(*), max(id) FROM league_match WHERE NOT withdrawn")[0])
-
-
 def ranking_stamp(session: Session) -> str:
     """Hash of the stored ranking, which a new day can change without any result."""
     return hashlib.sha256(repr(query(session, "SELECT * FROM club_rank ORDER BY rank")).encode()).hexdigest()
@@ -45,7 +39,7 @@ def stamp(session: Session) -> tuple[object, ...]:
              (SELECT count(*) FROM season_outlook), (SELECT total(points_mean) FROM season_outlook),
              (SELECT value FROM note WHERE name = 'ratings')"""
     odds_inputs = "SELECT json_extract(value, '$.inputs') FROM note WHERE name GLOB ? ORDER BY name"
-    return (*query(session, sql), *query(session, odds_inputs, LATEST_NOTE.format(league="*")))
+    return (*query(session, sql), *query(session, odds_inputs, notes.SEASON_ODDS.format(league="*")))
 
 
 def matches_stamp(session: Session, league: str, first_season: int, now: dt.datetime, horizon: dt.datetime) -> str:

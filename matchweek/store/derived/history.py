@@ -13,7 +13,7 @@ from matchweek.football.records import Stage
 from matchweek.ratings.arrays import Floats, Ints
 from matchweek.ratings.pool import COLUMNS
 from matchweek.store.derived import prematch
-from matchweek.store.rows import day_ordinal, instant_cell, marks, query, query_array
+from matchweek.store.rows import day_ordinal, marks, query, query_array
 
 ELO_INPUTS = ("home_elo", "away_elo", "elo_home_advantage")
 # Those of a club's COLUMNS that its Elo and its strength on the European scale come from.
@@ -129,22 +129,3 @@ def results(session: Session, ids: Ints) -> ShownResults:
     seasons, days, *sides, is_neutral = cells[:, 1:].astype(np.int64)[places].T
     clubs, goals = np.column_stack(sides[:2]), np.column_stack(sides[2:])
     return ShownResults(cells[places, 0], seasons, days, clubs, goals, is_neutral > 0)
-
-
-class SeasonStamp(NamedTuple):
-    last_day: dt.date  # of its matches, played or not
-    sums: tuple[float, ...]  # which change when any match does
-
-
-def season_stamps(session: Session, now: dt.datetime) -> dict[tuple[str, int], SeasonStamp]:
-    """A stamp of each stored season's matches as they are known at `now`, by league and season."""
-    figures = (
-        *("home_id", "away_id", "known_at <= ?", "length(status)", "length(stage)", "length(round)"),
-        *(f"{side}_{score} + 1" for side in ("home", "away") for score in ("goals", "extra_time", "penalties")),
-    )
-    sums = ", ".join(f"total(id * ({figure}))" for figure in figures)
-    sql = f"SELECT league, season, max(date), {sums} FROM league_match WHERE NOT withdrawn GROUP BY league, season"
-    return {
-        (league, season): SeasonStamp(dt.date.fromisoformat(day), tuple(totals))
-        for league, season, day, *totals in query(session, sql, instant_cell(now))
-    }

@@ -21,7 +21,6 @@ from matchweek.store.tables import SeasonOddsRow
 # Odds stored within this of an issue's day belong to that issue, even if the report's weekday has since changed.
 SAME_WEEK = dt.timedelta(days=3)
 # The names of two notes that each league has.
-LATEST_NOTE = "season odds {league}"
 BASIS_NOTE = "reconstruction basis {league}"
 
 
@@ -126,7 +125,7 @@ def set_reconstruction_basis(session: Session, league: str, basis: Reconstructio
 
 def latest(session: Session, league: str, inputs: str | None = None) -> SeasonOdds | None:
     """The league's cached season odds, if today's code made them, and from the inputs with a hash if one is given."""
-    stored = notes.json_note(session, LATEST_NOTE.format(league=league))
+    stored = notes.json_note(session, notes.SEASON_ODDS.format(league=league))
     if stored.get("code") != SEASON_ODDS.fingerprint() or inputs not in (None, stored["inputs"]):
         return None
     stakes = [Stake(**fields | {"band": Band(fields["band"])}) for fields in stored["stakes"]]
@@ -156,4 +155,4 @@ def keep_latest(session: Session, league: str, inputs: str, season_odds: SeasonO
         "opponents": season_odds.opponents,
         "outlooks": _outlooks().dump_python(list(season_odds.outlooks), mode="json"),
     }
-    notes.set_json_note(session, LATEST_NOTE.format(league=league), fields)
+    notes.set_json_note(session, notes.SEASON_ODDS.format(league=league), fields)

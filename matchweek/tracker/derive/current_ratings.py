@@ -12,7 +12,7 @@ from matchweek.football.season.rules import Regulations
 from matchweek.ratings.arrays import Floats
 from matchweek.ratings.europe.scale import RANKED_DAYS, RATING_LASTS, SCALED_COLUMNS, EuropeanScale, LeagueRatings
 from matchweek.ratings.pool import Entry, Pool, club_ratings
-from matchweek.store import clubs, matches, overview
+from matchweek.store import clubs, matches, overview, season_stamps
 from matchweek.store.derived import ranking
 from matchweek.tracker.derive.european_scale import europe_at, ratings_in_leagues
 from matchweek.tracker.derive.league_ratings import ONE_DAY, pools_in_step
@@ -120,7 +120,7 @@ def ranked_clubs(session: Session, regulations: Regulations, on: dt.date | None,
 
 def store_ranking(session: Session, regulations: Regulations, now: dt.datetime) -> None:
     """Store today's ranking for the SQL view, unless nothing that it depends on has changed."""
-    inputs = f"{now.date()} {overview.ratings_stamp(session)} {overview.seasons_stamp(session)}"
+    inputs = f"{now.date()} {overview.ratings_stamp(session)} {season_stamps.of_all(session)}"
     if ranking.stored_inputs(session) != inputs:
         rows = [
             (rated.club, rated.league and rated.league.id, *map(rated.value, ranking.RATINGS))

@@ -14,7 +14,7 @@ from sqlmodel import Session
 from matchweek.dependencies import SITE
 from matchweek.errors import NoSeasonOddsError, WrongSettingError
 from matchweek.football.competitions import Competition
-from matchweek.store import clubs, matches, notes, overview, published
+from matchweek.store import clubs, matches, notes, overview, published, season_stamps
 from matchweek.store.derived import uefa_outlook
 from matchweek.store.record.issues import IssueEntry
 from matchweek.tracker.evaluate.backtest_summary import SUMMARY_FILE
@@ -84,6 +84,7 @@ def contents_digest(session: Session, home: Home, now: dt.datetime) -> str:
     stored = [
         [league.id for league in reported_leagues(session, home)],
         overview.stamp(session),
+        season_stamps.of_all(session),
         overview.ratings_stamp(session),
         overview.ranking_stamp(session),
         uefa_outlook.stamp(session),

@@ -15,9 +15,9 @@ from matchweek.football.own_leagues import rulebook_of
 from matchweek.football.season.endings import possible_places
 from matchweek.football.season.tables import SeasonState, appearances
 from matchweek.rulebook import Rulebook
-from matchweek.store import published
-from matchweek.store.derived import history
+from matchweek.store import published, season_stamps
 from matchweek.store.derived.file_cache import FileCache
+from matchweek.store.derived.uefa_outlook import latest_result_time
 from matchweek.tracker.query.stored_seasons import stored_season
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.seasons.standings import ending_at
@@ -43,7 +43,7 @@ def final_tables(session: Session, home: Home, now: dt.datetime) -> dict[tuple[C
     rulebook = rulebook_of(home.settings).model_dump(include=set(Rulebook.model_fields))
     shared = f"{FINAL_TABLES.fingerprint()} {rulebook}"
     readings = published.stamp(session)
-    stamps = history.season_stamps(session, now)
+    stamps = season_stamps.by_season(session)
     tables = {}
     for (league_id, season), stamp in sorted(stamps.items(), key=lambda entry: entry[0][::-1]):
         league = home.catalogue.get(league_id)
@@ -51,6 +51,8 @@ def final_tables(session: Session, home: Home, now: dt.datetime) -> dict[tuple[C
             continue
         inputs = [shared, league_id, season, stamp, (league_id, season + 1) in stamps]
         inputs.append(league.last_day(season) < league.day(now))
+        if stamp.last_day == league.day(now):
+            inputs.append(latest_result_time(session, now))
         if league.day(now) - stamp.last_day < SETTLING_TIME:
             inputs += [league.day(now).isocalendar()[:2], readings]
         packed = kept.get(repr(inputs), partial(_final_table, session, home, league, season, now))
