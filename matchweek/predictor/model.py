@@ -3,6 +3,7 @@
 import copy
 import io
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,19 @@ def evaluate(network: Network, inputs: NDArray[np.float32]) -> NDArray[np.float6
         return chances(log_odds.clamp(-MOST_LOG_ODDS, MOST_LOG_ODDS)).numpy()
 
 
+@lru_cache(maxsize=4)  # a pass asks for the same ones dozens of times, and nothing trains a stored network further
+def _networks_of(weights: bytes) -> Mapping[str, Network]:
+    states: dict[str, dict[str, torch.Tensor]] = {}
+    with np.load(io.BytesIO(weights), allow_pickle=False) as arrays:
+        for key, array in arrays.items():
+            level, name = key.split(".", 1)
+            states.setdefault(level, {})[name] = torch.from_numpy(array)
+    networks = {level: Network(state["prior"]) for level, state in states.items()}
+    for level, network in networks.items():
+        network.load_state_dict(states[level])
+    return networks
+
+
 class Model:
     """The networks, and a summary that is stored as JSON: what they were trained on, their inputs and scores."""
 
@@ -57,15 +71,7 @@ class Model:
     @classmethod
     def load(cls, weights: bytes, summary: dict[str, Any]) -> "Model":
         """The model with these `weights` and this summary."""
-        states: dict[str, dict[str, torch.Tensor]] = {}
-        with np.load(io.BytesIO(weights), allow_pickle=False) as arrays:
-            for key, array in arrays.items():
-                level, name = key.split(".", 1)
-                states.setdefault(level, {})[name] = torch.from_numpy(array)
-        networks = {level: Network(state["prior"]) for level, state in states.items()}
-        for level, network in networks.items():
-            network.load_state_dict(states[level])
-        return cls(networks, summary)
+        return cls(_networks_of(weights), summary)
 
     @staticmethod
     def _by_level(examples: Examples, best: Level) -> Iterator[tuple[Level, NDArray[np.bool_], Examples]]:

@@ -127,7 +127,7 @@ class UefaForecaster:
         return cup_runs(cup.tier.state, played, simulator.ties_within(cup.tier), seed=CUPS.index(season.league.id))
 
     def _kept_runs(self, session: Session, season: LeagueSeason, cup: SimulationInput) -> CupRuns:
-        """A cup's runs now. They are cached, since the outlook is worked out each day and they seldom change."""
+        """A cup's runs now. They are cached, since the outlook changes more often than they do."""
         kept = ChanceCache(session, f"runs-{season.league.id}")
         digest = cup.digest(models.serving(session, self._now, season.league))
         table = kept.get(digest, lambda: np.column_stack(self._runs_of(session, season, self._now, cup)))
