@@ -15,8 +15,10 @@ from tests.unattended.replay import DEPLOY_FAULT, DEPLOYED, FORECASTS, LEAGUES, 
 CLOCK_FAULTS = (Kind.FAST_CLOCK, Kind.SLOW_CLOCK)
 # Just over the day after which silence makes the data stale.
 LONGEST_WAIT_TO_RETRY = DAY + HOUR
-RESULTS = "SELECT count(*) FROM matches WHERE league = ? AND home_goals IS NOT NULL AND stage != 'playoff'"
-UNPLAYED = "SELECT date FROM matches WHERE league = ? AND status = 'scheduled'"
+# Not the view, which a pass that is killed during an upgrade has yet to make again.
+_MATCHES = "FROM league_match WHERE league = ? AND NOT withdrawn"
+RESULTS = f"SELECT count(*) {_MATCHES} AND home_goals IS NOT NULL AND stage != 'playoff'"
+UNPLAYED = f"SELECT date {_MATCHES} AND status = 'scheduled'"
 # What a pass logs when it meets a fault that no server of the test can count.
 LOGGED = {Kind.MAIL_DOWN: "not sent", Kind.DEPLOYMENT: "the web host failed"}
 
