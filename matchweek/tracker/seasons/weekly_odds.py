@@ -25,7 +25,7 @@ from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import with_progress
 from matchweek.tracker.seasons.europe.european_places import european_places, own_places
-from matchweek.tracker.seasons.europe.uefa_outlook import UefaForecaster, season_shown
+from matchweek.tracker.seasons.europe.uefa_outlook import UefaForecaster, season_followed
 from matchweek.tracker.seasons.season_odds import current_season_odds
 from matchweek.tracker.seasons.simulation_input import Preview, SimulationInput, preview_at, preview_in_pool
 from matchweek.tracker.seasons.standings import load_season, outside_table
@@ -43,7 +43,7 @@ def update_season_odds(home: Home) -> None:
     # Every league needs the same outlooks of the UEFA cups.
     uefa = UefaForecaster(home.regulations, home.now())
     past_uefa = UefaForecaster(home.regulations, home.now(), RECONSTRUCTION_RUNS)
-    season = season_shown(home)
+    season = season_followed(home)
     if season:
         try:
             uefa.keep_latest(home, season)

@@ -141,12 +141,17 @@ def forecaster_of(session: Session, regulations: Regulations, now: dt.datetime) 
     return forecasters.setdefault(now, UefaForecaster(regulations, now))
 
 
-def season_shown(home: Home) -> int | None:
-    """Return the season whose race for the extra places a home shows: today's, if it follows any of UEFA's football."""
+def season_followed(home: Home) -> int | None:
+    """Return today's season of UEFA's cups, if a home follows them or a league that sends clubs to them."""
     cup = home.catalogue[CHAMPIONS_LEAGUE]
-    season = cup.season_of(cup.day(home.now()))
     top_tiers = [league for league in home.followed if league.tier == 1 and league.scale and not league.invented]
-    return season if season >= POINTS_SINCE and (home.uefa_cups or top_tiers) else None
+    return cup.season_of(cup.day(home.now())) if home.uefa_cups or top_tiers else None
+
+
+def season_shown(home: Home) -> int | None:
+    """Return the season whose race for the extra places a home shows, if any."""
+    season = season_followed(home)
+    return season if season and season >= POINTS_SINCE else None
 
 
 def list_coefficients(home: Home, leagues: Sequence[str] = (), on: dt.date | None = None) -> Rows:
