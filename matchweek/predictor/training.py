@@ -1,5 +1,6 @@
 """Training, and the checks that a model must pass before it serves."""
 
+import hashlib
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -108,6 +109,16 @@ class TrainingData:
             names = [column.name for column in columns]
             self._levels[level] = LevelData(rows, names, inputs, prior, targets, self._days[rows], target_noise)
         return self._levels[level]
+
+    def digest(self, count: int, level: Level) -> str:
+        """A hash of all that a level's training on the first `count` matches reads."""
+        data = self.for_level(level)
+        rows = slice(np.searchsorted(data.rows, count))
+        digest = hashlib.sha256(f"{level} {data.names} {self.settings}".encode())
+        of_level = data.rows[rows], data.inputs[rows], data.targets[rows], data.days[rows]
+        for array in (*of_level, self.elo[:count], self.actual[:count]):
+            digest.update(array.tobytes())
+        return digest.hexdigest()
 
 
 def _binary_targets(targets: NDArray[np.float32]) -> tuple[Tensor, Tensor]:

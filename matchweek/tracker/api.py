@@ -17,9 +17,10 @@ from matchweek.predictor.tipping import DEFAULT_GAME, Scoring, parse_scoring
 from matchweek.rows import Rows
 from matchweek.sources.tables.forecast_table import read_forecasts
 from matchweek.sources.tables.user_tables import read_file
+from matchweek.store.derived.file_cache import FileCache
 from matchweek.tracker.evaluate import feature_table, record
 from matchweek.tracker.evaluate.against import UserForecasts, left_out_notes
-from matchweek.tracker.evaluate.backtest import Backtest, KeptModels, backtest
+from matchweek.tracker.evaluate.backtest import KEPT_MODELS, Backtest, backtest
 from matchweek.tracker.evaluate.tips_backtest import score_tips
 from matchweek.tracker.forecast import forecasts, pairings
 from matchweek.tracker.forecast.forecasts import WEEK
@@ -58,9 +59,8 @@ class Matchweek:
     def __init__(self, home: str | os.PathLike[str] | None = None, *, now: dt.datetime | str | None = None) -> None:
         now = now or os.environ.get("MATCHWEEK_NOW")
         self._home = Home(home, parse_instant(str(now)) if now else None)
-        self._backtest_models: KeptModels = {}
-        with self._home.read():  # a wrong path is reported now, not at the first query
-            pass
+        with self._home.read() as session:  # so a wrong path is reported now, and not at the first query
+            self._backtest_models = FileCache(session, KEPT_MODELS)
 
     def matches(self, league: Leagues = None, season: Seasons = None, club: str | None = None) -> pd.DataFrame:
         """Results and fixtures, with their shots and odds."""

@@ -4,6 +4,7 @@ import hashlib
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from sqlmodel import Session
@@ -16,13 +17,17 @@ class FileCache:
 
     def __init__(self, session: Session, name: str) -> None:
         self._path = model_cache.folder(session) / f"{name}.zip"
-        self._kept = _read(self._path)
         self._used: dict[str, bytes] = {}
+
+    @cached_property
+    def _kept(self) -> dict[str, bytes]:
+        return _read(self._path)
 
     def get(self, inputs: str, work_out: Callable[[], bytes]) -> bytes:
         """Return the file kept for some inputs, or else the one that `work_out` gives."""
         key = hashlib.sha256(inputs.encode()).hexdigest()
-        self._used[key] = self._kept[key] if key in self._kept else work_out()
+        if key not in self._used:
+            self._used[key] = self._kept[key] if key in self._kept else work_out()
         return self._used[key]
 
     def save(self) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from sqlmodel import Session
 
+from matchweek.dependencies import MODEL
 from matchweek.errors import MatchweekError, UsageError
 from matchweek.football.competitions import Competition
 from matchweek.football.dates import YEARS
@@ -22,6 +23,7 @@ from matchweek.rows import Cell, Rows
 from matchweek.sources.tables.forecast_table import LeftOut
 from matchweek.store import clubs, matches
 from matchweek.store.derived import ratings
+from matchweek.store.derived.file_cache import FileCache
 from matchweek.tracker.evaluate.against import MatchedForecast, UserForecasts, find_matches, left_out_notes
 from matchweek.tracker.evaluate.record import WITHOUT_ODDS, played_by_kind
 from matchweek.tracker.evaluate.scorecard import YOURS, Scorecard
@@ -33,7 +35,7 @@ from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import working
 
 if TYPE_CHECKING:
-    from matchweek.predictor.evaluation.walk_forward import TrainedModels, WalkForwardResult
+    from matchweek.predictor.evaluation.walk_forward import WalkForwardResult
     from matchweek.predictor.model import Model
 
 log = logging.getLogger(__name__)
@@ -43,8 +45,7 @@ _CHANCE_COLUMNS = ("p_home", "p_draw", "p_away", "p_over_2_5")
 COLUMNS = (*MATCH_COLUMNS, "status", "home_goals", "away_goals", *_CHANCE_COLUMNS, "level", *ID_COLUMNS, *ODDS_COLUMNS)
 YOUR_COLUMNS = ("your_home", "your_draw", "your_away")
 
-# For the leagues (False) and the cups (True): a hash of the matches that models have learnt from, and those models.
-KeptModels = dict[bool, tuple[int, "TrainedModels"]]
+KEPT_MODELS = "backtest-models"  # the name of their cache
 
 
 class Backtest(NamedTuple):
@@ -89,14 +90,14 @@ def backtest(
     last: int | None = None,
     level: Level = Level.MARKET,
     against: UserForecasts | None = None,
-    kept: KeptModels | None = None,
+    kept: FileCache | None = None,
     *,
     also_without_odds: bool = False,
 ) -> Backtest:
     """Forecast the matches of some leagues or cups from season `first` to `last`. Models learn from shipped ones.
 
     With `against`, only the matches that it forecasts too are listed and scored, and its leagues and seasons are the
-    default. `kept` saves a later call the training, for as long as the stored matches stay the same.
+    default. `kept` saves training any model again while the matches before its season stay the same.
     `also_without_odds` scores the forecasts that do not see their match's odds as a rival, as the live record does.
     """
     if first is not None and last is not None and first > last:
@@ -193,21 +194,21 @@ def _levels_note(lines: Sequence[Sequence[Cell]]) -> str:
 
 
 def _walk(
-    played: Examples, wanted: Examples, levels: Sequence[Level], fallback: "Model | None", kept: KeptModels | None
+    played: Examples, wanted: Examples, levels: Sequence[Level], fallback: "Model | None", kept: FileCache | None
 ) -> list["WalkForwardResult"]:
     """`walk_forward` at each level, with models that learn from `played`, taken from `kept` where it has them."""
     from matchweek.predictor.evaluation.walk_forward import walk_forward
     from matchweek.predictor.training import TrainingData
 
-    trained: TrainedModels = {}
-    if kept is not None:
-        digest = hash((tuple(played.matches), played.prematch.tobytes()))
-        if kept.get(played.are_international, (None,))[0] != digest:
-            kept[played.are_international] = digest, {}
-        _, trained = kept[played.are_international]
+    def kept_weights(digest: str, train: Callable[[], bytes]) -> bytes:
+        assert kept
+        return kept.get(f"{MODEL.fingerprint()} {digest}", train)
+
     training_data = TrainingData(played)
     with working("Training and forecasting past seasons"):
-        return [walk_forward(training_data, wanted, level, fallback, trained) for level in levels]
+        return [
+            walk_forward(training_data, wanted, level, fallback, kept_weights if kept else None) for level in levels
+        ]
 
 
 def _keep(

@@ -12,7 +12,8 @@ from matchweek.predictor.evaluation.baselines import AVERAGE_ODDS
 from matchweek.store import notes
 from matchweek.store.database import StorageError
 from matchweek.store.derived import ratings
-from matchweek.tracker.evaluate.backtest import Backtest, backtest, seasons_to_forecast
+from matchweek.store.derived.file_cache import FileCache
+from matchweek.tracker.evaluate.backtest import KEPT_MODELS, Backtest, backtest, seasons_to_forecast
 from matchweek.tracker.forecast import models
 from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home
@@ -42,7 +43,7 @@ def publish_if_due(home: Home) -> None:
         inputs = ([league.id for league in leagues], model_used, BACKTEST.fingerprint())
         if notes.note(session, PUBLISHED_NOTE) == _digest(inputs, file):
             return
-        seasons = []
+        kept, seasons = FileCache(session, KEPT_MODELS), []
         if model and leagues:
             for season in seasons_to_forecast(session, leagues, now, None, None):
                 if ratings.count(session, leagues[0].last_day(season - 1), leagues[0]) >= FEWEST_EARLIER_MATCHES:
@@ -50,12 +51,13 @@ def publish_if_due(home: Home) -> None:
     with home.write_lock():
         try:
             ids = [league.id for league in leagues]
-            result = backtest(home, ids, seasons[0], also_without_odds=True) if seasons else None
+            result = backtest(home, ids, seasons[0], kept=kept, also_without_odds=True) if seasons else None
         except StorageError:
             raise
         except MatchweekError as error:
             log.warning("The site has no backtest: %s", error)
             result = None
+        kept.save()
         if result:
             _save_summary(home, result)
         else:
