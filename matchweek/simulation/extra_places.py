@@ -106,6 +106,7 @@ def uefa_outlook(
     clubs = np.array([entered[country] for country in countries])
     counted, estimated_so_far, most_left = np.zeros((3, len(countries)))
     simulated, estimated = np.zeros((2, runs, len(countries)))
+    to_estimate = {dispersion: np.zeros(len(countries)) for dispersion in (CUP_DISPERSION, QUALIFYING_DISPERSION)}
     for cup in evidence:
         countries_of_clubs = np.array([country_of[club] for club in cup.points], np.str_)
         is_from = (countries_of_clubs[:, None] == np.array(countries)).astype(float)  # [club, country]
@@ -118,7 +119,10 @@ def uefa_outlook(
             usual = _usual_points(cup.competition, countries)
             dispersion = QUALIFYING_DISPERSION if cup.competition.qualifies_for else CUP_DISPERSION
             estimated_so_far += usual * cup.estimated_past
-            estimated += random.gamma(usual * cup.estimated / dispersion, dispersion, estimated.shape)
+            to_estimate[dispersion] += usual * cup.estimated
+    # Gamma variables of one scale add up to another, so the cups need one draw between them.
+    for dispersion, mean_points in to_estimate.items():
+        estimated += random.gamma(mean_points / dispersion, dispersion, estimated.shape)
 
     final = (counted + simulated + estimated) / clubs
     head_start = np.array([np.inf if country in confirmed else 0 for country in countries])
