@@ -27,6 +27,14 @@ def first_live_time(session: Session) -> dt.datetime | None:
     return instant_of(made_at) if made_at else None
 
 
+def counts_by_season(session: Session) -> dict[tuple[str, int], int]:
+    """The number of forecasts, live or not, of each season that has any, by league and season."""
+    sql = """SELECT league, season, sum(forecasts)
+             FROM (SELECT match_id, count(*) AS forecasts FROM forecast GROUP BY match_id)
+             CROSS JOIN league_match ON id = match_id GROUP BY league, season"""
+    return {(league, season): count for league, season, count in query(session, sql)}
+
+
 def last_in_time(session: Session, deadlines: Mapping[int, dt.datetime]) -> dict[int, ScoredForecast]:
     """The last live forecast that each match had before its deadline, both by the match's present id."""
     cells = {deadline: instant_cell(deadline) for deadline in set(deadlines.values())}

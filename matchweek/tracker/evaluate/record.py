@@ -48,12 +48,20 @@ class Scored(NamedTuple):
 
 def scored_forecasts(session: Session, leagues: Sequence[Competition], now: dt.datetime) -> list[Scored]:
     """Each played match's last live forecast before its deadline, in date order."""
-    by_id = {league.id: league for league in leagues}
     first_time = first_live_time(session)
     if first_time is None:
         return []
+    listed = matches.between(session, [league.id for league in leagues], first_time.date() - dt.timedelta(days=1))
+    return scored_among(session, leagues, listed, now)
+
+
+def scored_among(
+    session: Session, leagues: Sequence[Competition], listed: Sequence[Match], now: dt.datetime
+) -> list[Scored]:
+    """The `scored_forecasts` of some matches of these leagues, in the same order."""
+    by_id = {league.id: league for league in leagues}
     played, deadlines = [], {}
-    for match in matches.between(session, list(by_id), first_time.date() - dt.timedelta(days=1)):
+    for match in listed:
         league = by_id[match.league]
         if match.status is Status.PLAYED and league.result_known_at(match) <= now:
             played.append(match)
@@ -98,7 +106,7 @@ def track_record(home: Home, leagues: Sequence[str] = ()) -> Scorecard | None:
     rated = [match for _, wanted in kinds for match in wanted.matches]
     if not rated:  # a pass is rating them now
         return None
-    return live_scorecard(home.catalogue, [scored[match.id] for match in rated], rivals_of_kinds(kinds))
+    return _scorecard(home.catalogue, [scored[match.id] for match in rated], rivals_of_kinds(kinds))
 
 
 def played_by_kind(
@@ -116,7 +124,7 @@ def played_by_kind(
     return found + [ratings.examples(session, now, competition) for competition in apart.values()]
 
 
-def live_scorecard(catalogue: Catalogue, scored: Sequence[Scored], others: Mapping[str, Floats]) -> Scorecard:
+def _scorecard(catalogue: Catalogue, scored: Sequence[Scored], others: Mapping[str, Floats]) -> Scorecard:
     """The scorecard of these forecasts, beside their versions without odds and the `others`' probabilities."""
     chances = np.array([published.chances for _, published in scored])
     without_odds = np.array([published.without_odds for _, published in scored])

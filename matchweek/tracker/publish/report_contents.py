@@ -12,11 +12,9 @@ from matchweek.errors import MatchweekError, UsageError, WrongSettingError
 from matchweek.football.competitions import Competition, leagues_among
 from matchweek.football.freshness.leagues import Condition
 from matchweek.language import N_, _, ngettext
-from matchweek.predictor.evaluation.baselines import AVERAGE_ODDS, CLOSING_ODDS
+from matchweek.predictor.evaluation.baselines import AVERAGE_ODDS
 from matchweek.predictor.evaluation.scoring import Bin
 from matchweek.predictor.forecast import Level
-from matchweek.ratings.odds import implied_table
-from matchweek.report.contents.fixtures import Outcome
 from matchweek.report.contents.issue import (
     AbsentCup,
     ForecasterScore,
@@ -30,7 +28,7 @@ from matchweek.report.text.wording import full_date, listed, not_published, numb
 from matchweek.store import journal, matches
 from matchweek.store.database import StorageError
 from matchweek.tracker.evaluate.backtest_summary import SUMMARY_FILE
-from matchweek.tracker.evaluate.record import live_scorecard, scored_forecasts
+from matchweek.tracker.evaluate.record_by_season import whole_record
 from matchweek.tracker.publish import club_directory
 from matchweek.tracker.publish.extra_places import extra_places
 from matchweek.tracker.publish.history.reader import add_history
@@ -177,23 +175,17 @@ def _bins(records: Iterable[Mapping[str, Any]]) -> list[Bin]:
 
 def _live_record(session: Session, home: Home, now: dt.datetime) -> TrackRecord | None:
     """The track record of forecasts published before kick-off, or None until one has a result."""
-    scored = scored_forecasts(session, lookup.stored_leagues(session, home.catalogue), now)
-    if not scored:
+    record = whole_record(session, home.catalogue, now)
+    if record is None:
         return None
-    played = [match for match, _ in scored]
-    outcomes = slice(len(Outcome))  # the columns for a home win, a draw and an away win
-    odds = {
-        AVERAGE_ODDS: implied_table(match.odds for match in played)[:, outcomes],
-        CLOSING_ODDS: implied_table(match.closing for match in played)[:, outcomes],
-    }
-    card = live_scorecard(home.catalogue, scored, odds)
+    days, card = record
     scope = ngettext(
         "%(num)s match from %(first)s to %(last)s.",
         "%(num)s matches from %(first)s to %(last)s.",
-        len(played),
-        num=number(len(played)),
-        first=full_date(played[0].date),
-        last=full_date(played[-1].date),
+        len(days),
+        num=number(len(days)),
+        first=full_date(days[0]),
+        last=full_date(days[-1]),
     )
     return TrackRecord(
         scope,

@@ -9,6 +9,8 @@ import pytest
 
 from matchweek.report.site import folder
 from matchweek.store.derived import model_cache
+from matchweek.tracker.evaluate import record_by_season
+from matchweek.tracker.evaluate.record import track_record
 from matchweek.tracker.publish import report_contents, site_version
 from tests import world
 from tests.published import CLUBS, FRIDAY, SEASONS, WEEK, Publisher, visible_text
@@ -180,3 +182,27 @@ def test_a_previews_pictures_are_drawn_again_only_when_the_figures_have_changed(
         assert len(first) > 1 and pictures("again") == first
     publisher.configure(deduction(9, FRIDAY))
     assert pictures("docked")["-england-1-table.png"] != first["-england-1-table.png"]
+
+
+def test_the_sites_record_has_the_scores_of_the_command_and_follows_a_corrected_result(publisher, monkeypatch):
+    def scores():
+        (on_site,) = [score for score in publisher.contents().record.scores if score.forecaster == "Matchweek"]
+
+        overall = track_record(publisher.opened()).overall_scores().records()[0]
+        assert (on_site.matches, on_site.rps) == (overall["matches"], pytest.approx(overall["rps"], abs=1e-12))
+        return on_site.matches, on_site.rps
+
+    for weeks in (1, 2):
+        publisher.go_live(FRIDAY + weeks * WEEK, monkeypatch).run()
+    first = scores()
+    with monkeypatch.context() as patch:
+        patch.delattr(record_by_season, "scored_among")
+        assert scores() == first
+
+    games = [
+        game._replace(home_goals=0, away_goals=9) if game.date == FRIDAY + 8 * DAY else game for game in SEASONS[2024]
+    ]
+    world.publish(publisher.server, SEASONS | {2024: games}, FRIDAY + 2 * WEEK)
+    publisher.refresh()
+    corrected = scores()
+    assert corrected[0] == first[0] == 4 and corrected[1] != first[1]
