@@ -10,7 +10,7 @@ import numpy as np
 from matchweek.football.records import NO_PRICES, NO_STATS, Match, Prices, Stats, Status
 from matchweek.predictor.features import Examples
 from matchweek.ratings.arrays import MatchTable
-from matchweek.ratings.pool import Entry, Pool, as_inputs, club_ratings
+from matchweek.ratings.pool import Pool, SeasonMember, as_inputs, club_ratings
 from matchweek.sources.invented import round_robin
 from tests.shipped import REGULATIONS
 
@@ -71,7 +71,7 @@ class RatedMatch(NamedTuple):
 
 
 def standing_of(pool, club, league, season):
-    return club_ratings(pool.standings([Entry(club, league, season)])[0])
+    return club_ratings(pool.standings([SeasonMember(club, league, season)])[0])
 
 
 def play(pool, matches):

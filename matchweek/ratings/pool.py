@@ -46,7 +46,7 @@ class Rated(NamedTuple):
     after: Floats  # [match, side, COLUMNS], at its end
 
 
-class Entry(NamedTuple):
+class SeasonMember(NamedTuple):
     """A club in a league season, in which it need not have played yet."""
 
     club: int
@@ -108,7 +108,7 @@ class Pool:
         blocks = [system.preview(state, trial._membership, fixtures) for system, state in trial._parts()]
         return as_inputs(np.hstack(blocks))
 
-    def standings(self, entries: Sequence[Entry]) -> Floats:
+    def standings(self, entries: Sequence[SeasonMember]) -> Floats:
         """Some clubs' COLUMNS now or, for one that has not yet played in its season, as it would start it."""
         if not entries:
             return np.empty((0, len(COLUMNS)))

@@ -98,5 +98,5 @@ def test_a_past_season_that_lacks_results_has_a_champion_only_if_none_could_catc
     program.load(world.results_csv(won))
     home = program.opened()
     with home.read() as session:
-        (table,) = final_tables(session, home).values()
+        (table,) = final_tables(session, home, home.now()).values()
         assert clubs.names(session).get(table.champion) == champion

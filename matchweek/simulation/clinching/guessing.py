@@ -40,7 +40,10 @@ def guessed_results(table: OpenTable, question: FinishQuestion, is_chosen: NDArr
     gaps = table.gaps(question, results)
     if gaps[is_chosen].min() > 0:
         return results
-    meetings, chosen = _Meetings(table, question.side, results, gaps.tolist(), among_chosen), np.flatnonzero(is_chosen)
+    meetings, chosen = (
+        _RivalMatches(table, question.side, results, gaps.tolist(), among_chosen),
+        np.flatnonzero(is_chosen),
+    )
     all_count = all(meetings.widen(rival, question.least_gap) for rival in chosen.tolist())
     if all_count and question.level is LevelRival.BY_TIEBREAKS:  # which may go against a rival that is only level
         for rival in chosen.tolist():
@@ -81,7 +84,7 @@ class _Change(NamedTuple):
     loss: int
 
 
-class _Meetings:
+class _RivalMatches:
     """The results of the matches among the chosen rivals, which can be changed in chains.
 
     One rival takes points from a second, which makes up for them against a third, and so on until one can spare them.

@@ -11,7 +11,7 @@ from matchweek.football.competitions import Competition, leagues_among
 from matchweek.football.season.rules import Regulations
 from matchweek.ratings.arrays import Floats
 from matchweek.ratings.europe.scale import RANKED_DAYS, RATING_LASTS, SCALED_COLUMNS, EuropeanScale, LeagueRatings
-from matchweek.ratings.pool import Entry, Pool, club_ratings
+from matchweek.ratings.pool import Pool, SeasonMember, club_ratings
 from matchweek.store import clubs, matches, overview, season_stamps
 from matchweek.store.derived import ranking
 from matchweek.tracker.derive.european_scale import europe_at, ratings_in_leagues
@@ -78,7 +78,7 @@ def _in_league(
     it with the rest of Europe stay as its last match left them, as they do in its history and in a cup's forecasts.
     """
     days = np.full(len(ids), day.toordinal())
-    in_season = pool.standings([Entry(club, league.id, season) for club in ids])
+    in_season = pool.standings([SeasonMember(club, league.id, season) for club in ids])
     latest = pool.latest_ratings(ids, since=day + ONE_DAY - dt.timedelta(RATING_LASTS))
     last_rated = np.array([latest.get(club, ratings) for club, ratings in zip(ids, in_season, strict=True)])
     values = scale.ratings(LeagueRatings.of(ids, league.pool, in_season), days)

@@ -17,7 +17,7 @@ from matchweek.football.competitions import Competition, leagues_among
 from matchweek.football.season.rules import Regulations
 from matchweek.ratings.arrays import Floats, Ints, take
 from matchweek.ratings.europe.scale import RANKED_DAYS, SCALED_COLUMNS, EuropeanScale, LeagueRatings, country_on
-from matchweek.ratings.pool import Entry
+from matchweek.ratings.pool import SeasonMember
 from matchweek.store import clubs, matches
 from matchweek.store.derived.europe import Europe
 from matchweek.store.derived.rating_years import UNRANKED
@@ -151,7 +151,7 @@ class Ranker:
             entries = []
             for day, column in cells_by_turn[turn]:
                 season = seasons[season_numbers[day, column]]
-                entries.append(Entry(int(ids[column]), season.league.id, season.season))
+                entries.append(SeasonMember(int(ids[column]), season.league.id, season.season))
                 rows[day:, column][is_waiting[day:, column]] = next_row
                 next_row += 1
             ratings.append(pool.standings(entries))
