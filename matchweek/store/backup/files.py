@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from matchweek.store.backup.copying import opened
-from matchweek.store.backup.packing import is_packed, pack, unpack
+from matchweek.store.backup.packing import FORECAST_KEY, has_same_start, is_packed, pack, unpack
 from matchweek.store.database import Database, StorageError, revisions
 
 SIDE_FILES = ("-wal", "-shm", "-journal")
 STAGING_PREFIX = ".restoring-"
 SETTINGS_TABLE = "settings_file"  # only backups have it
-FORECAST_KEY = "made_at, inputs, level"  # the columns that identify a forecast in any file
 
 
 def back_up(database: Database, settings_file: Path, target: Path) -> Path:
@@ -118,6 +117,8 @@ def is_ahead(file: Path, of: Path) -> bool:
 
 def is_covered(backup: Path, by: Database) -> bool:
     """Whether every live forecast in a backup is known to be in the database."""
+    if has_same_start(backup, by.path):  # as is usual, and then years of rows need not be unpacked
+        return True
     sql = f"SELECT {FORECAST_KEY} FROM forecast WHERE live"
     with staging_folder(by) as folder, by.explained(folder), as_database(backup, folder) as source:
         forecasts = try_query(source, sql)

@@ -2,9 +2,11 @@
 
 It is an SQLite file. Its table PACKED_TABLE holds, in parts, a Zstandard copy of the database in which the ratings'
 tables are empty and the indexes are not built. Any other table is kept whole, so a new one needs no change here. Beside
-that, `forecast` and `pass` have their last rows, so that backups can be compared without unpacking them.
+that, `forecast` and `pass` have their last rows and LIVE_TABLE a hash of the live forecasts, so that backups can be
+compared without unpacking them.
 """
 
+import hashlib
 import sqlite3
 from functools import partial
 from pathlib import Path
@@ -12,6 +14,8 @@ from pathlib import Path
 from matchweek.store.backup.copying import opened
 from matchweek.store.database import PACKED_TABLE, PAGE_BYTES, StorageError
 
+FORECAST_KEY = "made_at, inputs, level"  # the columns that identify a forecast in any file
+LIVE_TABLE = "live_forecasts"
 INDEXES_TABLE = "unbuilt_index"
 PART_BYTES = 1 << 20
 LEVEL = 3  # a backup is part of a weekly pass, and higher levels take several times as long to save little
@@ -42,11 +46,30 @@ def pack(database: Path, target: Path, scratch: Path) -> None:
         backup.execute("BEGIN")
         for table, query in LAST_ROWS.items():
             backup.execute(f"CREATE TABLE {table} AS {query}")
+        ((last_id,),) = backup.execute("SELECT coalesce(max(id), 0) FROM home.forecast")
+        live = last_id, _live_forecasts_hash(scratch, last_id)
+        backup.execute(f"CREATE TABLE {LIVE_TABLE} AS SELECT ? AS last_id, ? AS hash", live)
         backup.execute(f"CREATE TABLE {PACKED_TABLE} (id INTEGER PRIMARY KEY, part BLOB NOT NULL)")
         compressed = compressor.stream_reader(rows, size=scratch.stat().st_size)
         for part in iter(partial(compressed.read, PART_BYTES), b""):
             backup.execute(f"INSERT INTO {PACKED_TABLE} (part) VALUES (?)", [part])
         backup.execute("COMMIT")
+
+
+def has_same_start(backup: Path, database: Path) -> bool:
+    """Whether a database begins with the very live forecasts of a small backup. False if either cannot tell."""
+    try:
+        with opened(backup) as connection:
+            hashes = connection.execute(f"SELECT last_id, hash FROM {LIVE_TABLE}").fetchall()
+        return any(_live_forecasts_hash(database, last_id) == expected for last_id, expected in hashes)
+    except sqlite3.DatabaseError:
+        return False
+
+
+def _live_forecasts_hash(database: Path, last_id: int) -> str:
+    with opened(database) as connection:
+        keys = connection.execute(f"SELECT {FORECAST_KEY} FROM forecast WHERE live AND id <= ? ORDER BY id", [last_id])
+        return hashlib.sha256("\n".join(map(" ".join, keys)).encode()).hexdigest()
 
 
 def _copy_lasting_rows(database: Path, target: Path) -> None:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from matchweek.football.claims.resolving import carry_ids
 from matchweek.football.records import Match, Stage
 from matchweek.store.backup.copying import Copier, Row, SourceError, opened, rows_of
-from matchweek.store.backup.files import FORECAST_KEY
+from matchweek.store.backup.packing import FORECAST_KEY
 from matchweek.store.backup.readers import ReaderCopier
 from matchweek.store.backup.user_entries import EntryCopier
 from matchweek.store.database import LIVE, Database

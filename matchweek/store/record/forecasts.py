@@ -80,7 +80,7 @@ def record(
 
     Reading their reasons is a good part of the cost, which whatever only scores them can save.
     """
-    # Plain SQL, since every rendering reads the whole record, which grows for ever.
+    # Plain SQL, since every rendering reads a whole season's.
     sql = f"""SELECT coalesce(m.replaced_by, m.id), made_at, live, model_id, inputs, best,
                      f.id IN (SELECT forecast_id FROM withdrawn_reasons),
                      {", ".join(f"f.{name}" for name in Forecast._fields)}

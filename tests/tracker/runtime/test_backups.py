@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from matchweek.store import notes
+from matchweek.store.backup import files
 from matchweek.store.backup.packing import unpack
 from matchweek.store.record import deliveries, issues
 from matchweek.tracker.forecast import forecasts
@@ -133,6 +134,17 @@ def test_rotation_never_deletes_the_only_copy_of_a_forecast(program, tmp_path, m
     assert list(backups.weekly_backups(home)) == [SECOND + weeks * WEEK for weeks in range(3, 7)]
     kept = {file.name: file.read_bytes() for file in home.backups.glob("kept-*.db")}
     assert kept == {f"kept-{SECOND}.db": only_copy, f"kept-{SECOND - WEEK}.db": only_copy[:5000]}
+
+
+def test_rotation_unpacks_a_backup_only_if_the_database_differs_in_one_of_its_forecasts(program, monkeypatch):
+    backup, database = weekly(program, SECOND), program.opened().database
+    with monkeypatch.context() as patch:
+        patch.delattr(files, "unpack")
+        assert files.is_covered(backup, by=database)
+    for (trigger,) in program.sql("SELECT name FROM sqlite_master WHERE type = 'trigger'"):
+        program.sql(f"DROP TRIGGER {trigger}")
+    program.sql("UPDATE forecast SET inputs = 'other' WHERE id = (SELECT min(id) FROM forecast WHERE live)")
+    assert not files.is_covered(backup, by=database)
 
 
 def test_a_backup_that_a_wrong_clock_dated_ahead_is_the_first_to_go(program, monkeypatch):
