@@ -54,7 +54,8 @@ def own_leagues(home, now):
                     score = f"{chance.poisson(2.2)}-{chance.poisson(1.8)}" if day < now.date() else ""
                     lines.append(f"{day},{host},{visitor},{score}")
         (home / f"{number}.csv").write_text("\n".join(lines))
-        settings += f'[[own_leagues]]\nid = "own-{number}"\nname = "League {number}"\nsheet = "{number}.csv"\n'
+        settings += f'[[own_leagues]]\nid = "own-{number}"\nname = "League {number}"\n'
+        settings += f'timezone = "Europe/London"\nsheet = "{number}.csv"\n'
     return settings
 
 
