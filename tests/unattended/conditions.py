@@ -19,8 +19,9 @@ from tests.unattended.replay import FORECASTS, LEAGUES, READERS
 # The manual's terms: a round's results may take four days, and the sources may be silent for one.
 RESULT_DELAY, LONGEST_SILENCE = 4 * DAY, DAY
 HALF_A_ROUND = 6
-# The most that a small backup may be of the database.
-LARGEST_BACKUP = 0.25
+# The most that a small backup may be of the database. After some years most of it is the issues, which are stored
+# compressed already.
+LARGEST_BACKUP = 0.5
 
 
 def differences(replayed, clean):
