@@ -12,6 +12,8 @@ import re
 import subprocess
 import sys
 import time
+import warnings
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,7 +25,6 @@ from benchmarks.harness import MATCHWEEK, measure, mirrored
 from matchweek.football.competitions import leagues_among
 from matchweek.football.dates import parse_instant
 from matchweek.football.shipped import shipped_catalogue
-from matchweek.server.queries import QUERIES
 from matchweek.sources.invented import round_robin
 
 OWN_LEAGUES, OWN_CLUBS, OWN_SEASONS = 50, 12, 3
@@ -89,39 +90,46 @@ def serving(program):
             server.terminate()
 
 
-def seconds_of(work, *arguments):
+def request_seconds(url, parameters=None):
+    """The time of a request as a cell, which is empty for an address that the server lacks."""
     start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
-
-
-def get(url, parameters=None):
     reply = requests.get(url, parameters, timeout=PATIENCE_SECONDS)
     if reply.status_code == 500:
         sys.exit(f"failed: {url}")
+    return "" if reply.status_code == 404 else f"{time.perf_counter() - start:.2f}"
+
+
+def method_seconds(home, now, asked):
+    """The time of each query's method as a cell, by the query's name."""
+    warnings.simplefilter("ignore")
+    opened, cells = matchweek.open(home, now=now), {}
+    for name, arguments in asked.items():
+        start = time.perf_counter()
+        try:
+            getattr(opened, name.replace("-", "_"))(*arguments)
+            cells[name] = f"{time.perf_counter() - start:.2f}"
+        except matchweek.MatchweekError:
+            cells[name] = "refused"
+    return cells
 
 
 def time_queries(home, now):
     program = [*MATCHWEEK, "--home", str(home), "--now", now.isoformat()]
-    opened = matchweek.open(home, now=now)
-    league = opened.table()["league"][0]
-    host, visitor = opened.table(league)["club"][:2]
+    first, second, *_ = json.loads(subprocess.check_output([*program, "table", "--format", "json"]))
+    league, host, visitor = first["league"], first["club"], second["club"]
     asked = dict.fromkeys(PLAIN_QUERIES, ()) | {"history": (host,), "records": ("peaks",), "predict": (host, visitor)}
     parameters = {"history": {"club": host}, "records": {"kind": "peaks"}}
+    commands = {name: measure(*program, name, *asked[name], "--format", "csv", may_fail=True) for name in asked}
+    # In a process of its own, since a command's peak memory starts from that of the one which runs it.
+    with ProcessPoolExecutor(1) as pool:
+        methods = pool.submit(method_seconds, home, now, asked).result()
     print(f"{home.name:16} command     MB  Python    HTTP")
     with serving(program) as url:
-        for name, arguments in asked.items():
-            command = measure(*program, name, *arguments, "--format", "csv", may_fail=True)
-            line = f"{name:16} {command.seconds:7.2f} {command.megabytes:6.0f}"
-            try:
-                line += f" {seconds_of(getattr(opened, name.replace('-', '_')), *arguments):7.2f}"
-            except matchweek.MatchweekError:
-                line += " refused"
-            if name in QUERIES:
-                line += f" {seconds_of(get, f'{url}api/{name}', parameters.get(name)):7.2f}"
-            print(line, flush=True)
+        for name, cost in commands.items():
+            by_http = request_seconds(f"{url}api/{name}", parameters.get(name))
+            print(f"{name:16} {cost.seconds:7.2f} {cost.megabytes:6.0f} {methods[name]:>7} {by_http:>7}", flush=True)
         for address in (*ADDRESSES, f"clubelo/{now.date()}", f"leagues/{league}.html"):
-            print(f"/{address:38} {seconds_of(get, url + address):7.2f}")
+            print(f"/{address:38} {request_seconds(url + address):>7}")
 
 
 def main(mirror, now, folder, names):
