@@ -9,12 +9,13 @@ in FOLDER, unless it is there already. A command's time includes starting; a req
 import datetime as dt
 import json
 import re
+import sqlite3
 import subprocess
 import sys
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +61,16 @@ def own_leagues(home, now):
     return settings
 
 
+def time_pass(home, kind, now):
+    cost = measure(*MATCHWEEK, "--home", home, "--now", now.isoformat(), "run", "--once", may_fail=True)
+    print(f"{home.name}, {kind} pass: {cost.seconds:.1f} s and {cost.megabytes:.0f} MB", flush=True)
+
+
+def files_asked_for(home):
+    with closing(sqlite3.connect(home / "matchweek.db")) as connection:
+        return connection.execute("SELECT count(*) FROM download").fetchone()[0]
+
+
 def make_home(name, folder, mirror, now):
     """Run a home's first pass and a weekly one, and print their costs."""
     if name == "demo":
@@ -72,9 +83,14 @@ def make_home(name, folder, mirror, now):
     else:
         settings = {"default": "", "all-leagues": all_leagues(), "from-1888": "first_season = 1888"}[name]
     with mirrored(mirror, home, settings):
-        for kind, then in {"first": now - dt.timedelta(weeks=1), "weekly": now, "idle": now}.items():
-            cost = measure(*MATCHWEEK, "--home", home, "--now", then.isoformat(), "run", "--once", may_fail=True)
-            print(f"{name}, {kind} pass: {cost.seconds:.1f} s and {cost.megabytes:.0f} MB", flush=True)
+        week_before, asked_for = now - dt.timedelta(weeks=1), 0
+        time_pass(home, "first", week_before)
+        # One source allows only so many downloads at a time, so a large home's history takes several passes.
+        while files_asked_for(home) > asked_for:
+            asked_for = files_asked_for(home)
+            time_pass(home, "further", week_before)
+        time_pass(home, "weekly", now)
+        time_pass(home, "idle", now)
     files = [file for file in (home / "site").rglob("*") if file.is_file()]
     site, database = sum(file.stat().st_size for file in files), (home / "matchweek.db").stat().st_size
     print(f"{name}: a database of {database / 1e6:.0f} MB, and a site of {len(files):,} files and {site / 1e6:.0f} MB")
