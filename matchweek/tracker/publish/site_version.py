@@ -110,7 +110,7 @@ def _of_competition(session: Session, home: Home, league: Competition, now: dt.d
         league.id,
         overview.matches_stamp(session, league.id, season, now, now + dt.timedelta(days=WEEK)),
         [match.id for match in coming_fixtures(session, [league], now)],
-        freshness(session, home, league),
+        freshness(session, home, league)._replace(next_fixture=None),  # which only `status` gives
         sorted(unconfirmed(session, home, league, [season])),
         _of_table(session, home, league, season, now),
     ]
