@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from calendar import TUESDAY
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -54,6 +55,23 @@ def report(name, unit, released, today):
     print(line, flush=True)
 
 
+def report_passes(name, runs):
+    """Report the mean time and the peak memory of some passes, given each run's cost by version."""
+    by_version = list(zip(*runs, strict=True))
+    report(name, "s", *(statistics.mean(cost.seconds for cost in costs) for costs in by_version))
+    report("its memory", "MB", *(max(cost.megabytes for cost in costs) for costs in by_version))
+
+
+def compare_quiet_night(versions, now):
+    """Time the passes around the midnight that ends the next Monday. In February no match is played then."""
+    midnight = now.replace(hour=0, minute=0) + dt.timedelta(days=(TUESDAY - now.weekday() - 1) % 7 + 1)
+    before, after = midnight - dt.timedelta(minutes=70), midnight + dt.timedelta(minutes=10)
+    for version in versions:  # takes in the weekend's matches
+        version.run_pass(before)
+    report_passes("nothing new", [[version.run_pass(before) for version in versions]])
+    report_passes("new day without news", [[version.run_pass(after) for version in versions]])
+
+
 def compare(versions, now):
     first_day = now - dt.timedelta(weeks=WEEKS_TIMED)
     first = [version.run_pass(first_day) for version in versions]
@@ -61,22 +79,12 @@ def compare(versions, now):
     report("its memory", "MB", *(cost.megabytes for cost in first))
     report("database", "MB", *((version.home / "matchweek.db").stat().st_size / 1e6 for version in versions))
 
-    weekly, new_day, nothing_new = [], [], []
-    for week in range(1, WEEKS_TIMED + 1):
-        then = first_day + dt.timedelta(weeks=week)
-        midnight = then.replace(hour=0, minute=0) + dt.timedelta(days=1)
-        weekly.append([version.run_pass(then) for version in versions])
-        for version in versions:  # takes in the evening's matches
-            version.run_pass(midnight - dt.timedelta(minutes=70))
-        nothing_new.append([version.run_pass(midnight - dt.timedelta(minutes=65)) for version in versions])
-        new_day.append([version.run_pass(midnight + dt.timedelta(minutes=170)) for version in versions])
-    for name, runs in {"weekly pass": weekly, "new day without news": new_day, "nothing new": nothing_new}.items():
-        by_version = list(zip(*runs, strict=True))
-        report(name, "s", *(statistics.mean(cost.seconds for cost in costs) for costs in by_version))
-        report("its memory", "MB", *(max(cost.megabytes for cost in costs) for costs in by_version))
+    weeks = [first_day + dt.timedelta(weeks=week) for week in range(1, WEEKS_TIMED + 1)]
+    report_passes("weekly pass", [[version.run_pass(then) for version in versions] for then in weeks])
+    compare_quiet_night(versions, now)
 
     for version in versions:
-        version.run(now, "backup", version.home / "copy.db")
+        version.run(now + dt.timedelta(weeks=1), "backup", version.home / "copy.db")
     report("backup", "MB", *((version.home / "copy.db").stat().st_size / 1e6 for version in versions))
 
 
