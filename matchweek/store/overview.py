@@ -33,6 +33,13 @@ def ranking_stamp(session: Session) -> str:
     return hashlib.sha256(repr(query(session, "SELECT * FROM club_rank ORDER BY rank")).encode()).hexdigest()
 
 
+def latest_result_time(session: Session, now: dt.datetime) -> str | None:
+    """When the latest result of any competition up to `now` became known, as it is stored."""
+    sql = "SELECT max(known_at) FROM league_match WHERE known_at <= ?"
+    latest_time: str | None = query(session, sql, instant_cell(now))[0][0]
+    return latest_time
+
+
 def stamp(session: Session) -> tuple[object, ...]:
     """A value that changes whenever a forecast, a model or season odds are stored, or the rating code changes."""
     sql = """SELECT (SELECT max(id) FROM forecast), (SELECT max(id) FROM model),

@@ -73,9 +73,8 @@ def take(session: Session, league: str, season: int, day: dt.date, deduction: Ta
 
 def stamp(session: Session) -> list[tuple[object, ...]]:
     """A value that changes with each reading or deduction. It is empty while there is neither."""
-    sql = """SELECT league, max(day), count(*) FROM table_reading GROUP BY league
-             UNION ALL SELECT league, max(taken_on), sum(total) FROM taken_deduction GROUP BY league"""
-    return [tuple(row) for row in query(session, sql)]
+    sql = "SELECT league, max(day), count(*) FROM table_reading GROUP BY league"
+    return [*map(tuple, query(session, sql)), *taken_stamp(session)]
 
 
 def taken_stamp(session: Session) -> list[tuple[object, ...]]:

@@ -1,12 +1,9 @@
 """The cache of the latest outlook of the UEFA cups."""
 
-import datetime as dt
-
 from sqlmodel import Session
 
 from matchweek.simulation.extra_places import CoefficientGap, CountryCoefficient, CountryOutcome, UefaOutlook
 from matchweek.store import notes
-from matchweek.store.rows import instant_cell, query
 
 NOTE = "uefa outlook"
 
@@ -29,13 +26,6 @@ def latest(session: Session, inputs: str) -> UefaOutlook | None:
 def stamp(session: Session) -> object:
     """A value that changes with the cached outlook's figures."""
     return notes.json_note(session, NOTE) | {"inputs": None}
-
-
-def latest_result_time(session: Session, now: dt.datetime) -> str | None:
-    """When the latest result of any competition up to `now` became known, as it is stored."""
-    sql = "SELECT max(known_at) FROM league_match WHERE known_at <= ?"
-    latest_time: str | None = query(session, sql, instant_cell(now))[0][0]
-    return latest_time
 
 
 def keep_latest(session: Session, inputs: str, outlook: UefaOutlook) -> None:

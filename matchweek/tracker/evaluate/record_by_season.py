@@ -14,7 +14,7 @@ from matchweek.predictor.evaluation.baselines import AVERAGE_ODDS, CLOSING_ODDS
 from matchweek.ratings.odds import implied_table
 from matchweek.store import matches, season_stamps
 from matchweek.store.derived.file_cache import FileCache
-from matchweek.store.derived.uefa_outlook import latest_result_time
+from matchweek.store.overview import latest_result_time
 from matchweek.store.record.scored_forecasts import counts_by_season
 from matchweek.tracker.evaluate.record import WITHOUT_ODDS, scored_among
 from matchweek.tracker.evaluate.scorecard import Scorecard

@@ -95,7 +95,7 @@ def contents_digest(session: Session, home: Home, now: dt.datetime) -> str:
     ]
     by_the_clock = [
         changes_since(home, now),
-        uefa_outlook.latest_result_time(session, now),
+        overview.latest_result_time(session, now),
         [competition.season_of(competition.day(now)) for competition in home.catalogue.values()],
         have_words_expired(session, home),
     ]

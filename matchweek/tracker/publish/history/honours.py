@@ -17,7 +17,7 @@ from matchweek.football.season.tables import SeasonState, appearances
 from matchweek.rulebook import Rulebook
 from matchweek.store import published, season_stamps
 from matchweek.store.derived.file_cache import FileCache
-from matchweek.store.derived.uefa_outlook import latest_result_time
+from matchweek.store.overview import latest_result_time
 from matchweek.tracker.query.stored_seasons import stored_season
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.seasons.standings import ending_at

@@ -78,7 +78,7 @@ class UefaForecaster:
             [(state.table(), state.matches, state.knockouts) for state in states],
             evidence._replace(cup_seasons={}),
             # The stored ratings can be ahead of a clock that has been set back, so its latest result counts too.
-            (overview.ratings_stamp(session), cache.latest_result_time(session, now)),
+            (overview.ratings_stamp(session), overview.latest_result_time(session, now)),
             SEASON_ODDS.fingerprint(),
         )
         return hashlib.sha256(repr(facts).encode()).hexdigest()
