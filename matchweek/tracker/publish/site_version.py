@@ -12,9 +12,9 @@ from typing import NamedTuple
 from sqlmodel import Session
 
 from matchweek.dependencies import SITE
-from matchweek.errors import NoSeasonOddsError, WrongSettingError
 from matchweek.football.competitions import Competition
 from matchweek.store import clubs, matches, notes, overview, published, season_stamps
+from matchweek.store.database import StorageError
 from matchweek.store.derived import uefa_outlook
 from matchweek.store.record.issues import IssueEntry
 from matchweek.tracker.evaluate.backtest_summary import SUMMARY_FILE
@@ -120,15 +120,17 @@ def _of_table(session: Session, home: Home, league: Competition, number: int, no
     """Return what a day can change of a table without a result, as when a ruling takes effect or a doubt has lasted."""
     try:
         season = load_season(session, home, league, number)
-    except (NoSeasonOddsError, WrongSettingError) as error:
+        ending = ending_at(session, season, now, now)
+        state = ending.state
+        return (
+            (state.table(), state.finished, state.is_list_open, state.missing, state.title_revoked),
+            (ending.moves, ending.open_ties, sorted(ending.from_marks)),
+            source_notes(session, season, now, clubs.names(session, season.clubs)),
+        )
+    except StorageError:
+        raise
+    except Exception as error:  # gathering the contents reports it, and leaves out only this competition
         return str(error)
-    ending = ending_at(session, season, now, now)
-    state = ending.state
-    return (
-        (state.table(), state.finished, state.is_list_open, state.missing, state.title_revoked),
-        (ending.moves, ending.open_ties, sorted(ending.from_marks)),
-        source_notes(session, season, now, clubs.names(session, season.clubs)),
-    )
 
 
 def _hash(inputs: object) -> str:

@@ -206,3 +206,10 @@ def test_the_sites_record_has_the_scores_of_the_command_and_follows_a_corrected_
     publisher.refresh()
     corrected = scores()
     assert corrected[0] == first[0] == 4 and corrected[1] != first[1]
+
+
+def test_a_fault_in_one_table_does_not_keep_the_site_from_being_rendered(publisher, monkeypatch):
+    for module in ("site_version", "league_sections"):
+        monkeypatch.setattr(f"matchweek.tracker.publish.{module}.ending_at", lambda *_: 1 / 0)
+    assert "england-1: division by zero" in publisher.run(status=1).err
+    assert "left out because of a fault" in publisher.text()
