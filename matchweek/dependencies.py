@@ -9,7 +9,7 @@ from typing import NamedTuple
 from matchweek.fingerprints import fingerprint_of
 
 # Any entry may import these without naming them. They carry rows and settings about, and work nothing out.
-PLUMBING = ("dependencies.py", "errors.py", "rows.py", "settings.py", "store", "tracker/runtime")
+PLUMBING = ("dependencies.py", "errors.py", "jobs.py", "rows.py", "settings.py", "store", "tracker/runtime")
 
 
 class Derived(NamedTuple):
@@ -48,6 +48,7 @@ RATINGS = Derived(
         "ratings",
         "tracker/derive/*rating*.py",
         "tracker/derive/european_scale.py",
+        "tracker/derive/rankings.py",
         "tracker/derive/years",
         "store/derived/compression.py",
         "store/derived/europe.py",

@@ -12,11 +12,17 @@ from typing import NamedTuple
 from matchweek.cli.main import main
 from matchweek.football.records import Source
 from matchweek.sources.providers.registry import PROVIDERS
+from matchweek.tracker import passes
 from matchweek.tracker.derive.rating import catch_up, prepare
 from matchweek.tracker.ingest.fetching import fetch
 from matchweek.tracker.ingest.intake import take_in
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.providers import needs_of
+
+
+def skip_steps_after_rating(monkeypatch):
+    for stage in ("FORECASTING_STEPS", "REPORTING_STEPS", "SENDING_STEPS"):
+        monkeypatch.setattr(passes, stage, ())
 
 
 class Result(NamedTuple):

@@ -126,7 +126,7 @@ class Competition:
         return _midnight(day, self.zone)
 
     def end_of(self, day: dt.date) -> dt.datetime:
-        return self.start_of(day + dt.timedelta(days=1)) - dt.timedelta(microseconds=1)
+        return _last_instant(day, self.zone)
 
     def last_day(self, season: int) -> dt.date:
         usual = _last_day(season, self.season_starts)
@@ -252,3 +252,8 @@ class Catalogue(Mapping[str, Competition]):
             return []
         above, below = self.league_at(league.pool, league.tier - 1), self.league_at(league.pool, league.tier + 1)
         return [tier for tier in (above, below) if tier]
+
+
+@lru_cache(maxsize=4096)
+def _last_instant(day: dt.date, zone: ZoneInfo) -> dt.datetime:
+    return _midnight(day + dt.timedelta(days=1), zone) - dt.timedelta(microseconds=1)

@@ -48,19 +48,30 @@ class MatchTable(NamedTuple):
 
     @classmethod
     def of(cls, matches: Sequence[Match]) -> "MatchTable":
+        return cls.unplayed(matches)._replace(
+            goals=_floats([(match.home_goals, match.away_goals) for match in matches], 2),
+            shots=_floats([[getattr(match.stats, name) for name in SHOTS] for match in matches], len(SHOTS)),
+            odds=price_table([match.odds for match in matches]),
+            closing=price_table([match.closing for match in matches]),
+        )
+
+    @classmethod
+    def unplayed(cls, matches: Sequence[Match]) -> "MatchTable":
+        """Return a table of some matches without their goals, shots and odds."""
+        count = len(matches)
         return cls(
             id=np.array([match.id for match in matches], np.int64),
             league=np.array([match.league for match in matches], np.str_),
             season=np.array([match.season for match in matches], np.int64),
             day=np.array([match.date.toordinal() for match in matches], np.int64),
-            clubs=np.array([(match.home, match.away) for match in matches], np.int64).reshape(-1, 2),
-            goals=_floats([(match.home_goals, match.away_goals) for match in matches], 2),
-            shots=_floats([[getattr(match.stats, name) for name in SHOTS] for match in matches], len(SHOTS)),
-            odds=price_table([match.odds for match in matches]),
-            closing=price_table([match.closing for match in matches]),
+            clubs=np.array([club for match in matches for club in (match.home, match.away)], np.int64).reshape(-1, 2),
+            goals=np.full((count, 2), np.nan),
+            shots=np.full((count, len(SHOTS)), np.nan),
+            odds=np.full((count, len(Prices._fields)), np.nan),
+            closing=np.full((count, len(Prices._fields)), np.nan),
             is_playoff=np.array([match.stage is Stage.PLAYOFF for match in matches], np.bool_),
             is_neutral=np.array([match.details.neutral for match in matches], np.bool_),
-            cup_load=np.zeros((len(matches), 2)),
+            cup_load=np.zeros((count, 2)),
         )
 
 

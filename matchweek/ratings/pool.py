@@ -102,7 +102,7 @@ class Pool:
         """The INPUTS that each match would have if it were the next one played, with these cup ties around it."""
         if not matches:
             return np.empty((0, len(INPUTS)), np.float32)
-        unplayed = with_cup_loads(MatchTable.of([match.unplayed() for match in matches]), ties)
+        unplayed = with_cup_loads(MatchTable.unplayed(matches), ties)
         trial = self._trial()
         fixtures = trial._fixtures(unplayed, *trial._enrol(unplayed, in_turn=False))
         blocks = [system.preview(state, trial._membership, fixtures) for system, state in trial._parts()]
@@ -114,7 +114,7 @@ class Pool:
             return np.empty((0, len(COLUMNS)))
         openers = [Match(0, league, season, dt.date.max, club, club) for club, league, season in entries]
         trial = self._trial()
-        league, member = trial._enrol(MatchTable.of(openers), in_turn=False)
+        league, member = trial._enrol(MatchTable.unplayed(openers), in_turn=False)
         trial._start(league, member[:, 0])
         return trial._ratings(member[:, 0])
 

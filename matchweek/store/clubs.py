@@ -1,7 +1,7 @@
 """Clubs, their spellings, and each season's roster or entrants."""
 
 import json
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from matchweek.football.clubs.names import name_key
 from matchweek.football.clubs.register import LinkedClub, Namesake, Role, Roster, RosterEntry, ids_by_spelling
 from matchweek.football.competitions import OWN_PREFIX, Competition
 from matchweek.store import notes
+from matchweek.store.remembering import remembered
 from matchweek.store.rows import execute, insert, marks, query
 
 # SQL for a row with a `country`, and for one of `league_match`, that is not of one of the user's own leagues.
@@ -166,14 +167,16 @@ def names(session: Session, ids: Collection[int] | None = None) -> dict[int, str
     return {club: _label(name, full_name) for club, name, full_name in rows}
 
 
-def details(session: Session) -> dict[int, ClubDetails]:
+@remembered
+def details(session: Session) -> Mapping[int, ClubDetails]:
     """Every club id's names and pool, those of a merged club being its successor's."""
     sql = """SELECT club.id, now.name, coalesce(now.full_name, now.name), now.country
              FROM club JOIN club now ON now.id = coalesce(club.merged_into, club.id)"""
     return {club: ClubDetails(*cells) for club, *cells in query(session, sql)}
 
 
-def full_names(session: Session) -> dict[int, str]:
+@remembered
+def full_names(session: Session) -> Mapping[int, str]:
     """Every club id's full name, for sentences that a person reads."""
     return {club: known.full_name for club, known in details(session).items()}
 
@@ -182,7 +185,8 @@ def redirects(session: Session) -> dict[int, int]:
     return {row[0]: row[1] for row in query(session, "SELECT id, merged_into FROM club WHERE merged_into IS NOT NULL")}
 
 
-def spellings(session: Session, pool: str | None = None) -> list[Spelling]:
+@remembered
+def spellings(session: Session, pool: str | None = None) -> Sequence[Spelling]:
     """The spellings of a pool's clubs, or by default of all the clubs on the European scale."""
     where, values = ("country = ?", [pool]) if pool else (SHIPPED_COUNTRY, [])
     sql = f"SELECT country, key, spelling, club_id FROM spelling WHERE {where} ORDER BY country, key"

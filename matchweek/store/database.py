@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
+from weakref import WeakSet
 
 from sqlalchemy import Connection, Engine, NullPool, QueuePool, event
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session, create_engine
 
 from matchweek.errors import MatchweekError
+from matchweek.store.remembering import MEMORY, Memory
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 VIEW_NAMES = ("ranking", "matches", "clubs", "ratings_history", "forecasts")  # defined in `views.py`
@@ -47,6 +49,8 @@ class Database:
         self._engine = self._new_engine(foreign_keys=True, **self._pooling)
         self._users = 0
         self._counting = threading.Lock()
+        self._readers: WeakSet[Session] = WeakSet()
+        self._shared_memory: Memory | None = None
 
     @contextmanager
     def kept_open(self) -> Iterator[None]:
@@ -67,8 +71,29 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """Open a session with one consistent view, which never waits for a writer."""
+        own_memory: Memory = {}
         with self.explained(), self.kept_open(), Session(self._engine) as session:
-            yield session
+            session.info[MEMORY] = own_memory if self._shared_memory is None else self._shared_memory
+            self._readers.add(session)
+            try:
+                yield session
+            finally:
+                own_memory.clear()
+
+    @contextmanager
+    def sharing_memory(self) -> Iterator[None]:
+        """Let the reading sessions inside share what they have `remembered`. No match or rating may change there."""
+        self._shared_memory = {}
+        try:
+            yield
+        finally:
+            self._shared_memory = None
+
+    def disconnect(self) -> None:
+        """Close every connection. No transaction may be open. A reading session connects again when it is next used."""
+        for session in self._readers:
+            session.close()
+        self._engine.dispose()
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:

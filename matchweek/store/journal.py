@@ -106,6 +106,11 @@ def downloads(session: Session) -> dict[tuple[str, str], DownloadRow]:
     return {(row.source, row.path): row for row in session.exec(select(DownloadRow))}
 
 
+def leagues_asked_for(session: Session) -> set[str]:
+    """The ids of the leagues and cups for which a download has been attempted."""
+    return {league for (league,) in query(session, "SELECT DISTINCT league FROM download WHERE league NOT NULL")}
+
+
 def downloads_for(session: Session, league: str) -> Sequence[DownloadRow]:
     """The latest download attempts for one league's files, and for files that cover many leagues."""
     return session.exec(

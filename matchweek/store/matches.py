@@ -10,6 +10,7 @@ from matchweek.football.claims.resolving import carry_ids
 from matchweek.football.competitions import Competition
 from matchweek.football.records import Match, Remark, Stage, Status
 from matchweek.store import clubs, season_stamps
+from matchweek.store.remembering import remembered
 from matchweek.store.rows import (
     FACTS,
     columns_of,
@@ -36,7 +37,8 @@ def _select(session: Session, where: str, *values: object) -> list[Match]:
     return records_of(Match, query_columns(session, sql, *values))
 
 
-def of_season(session: Session, league: str, season: int) -> list[Match]:
+@remembered
+def of_season(session: Session, league: str, season: int) -> Sequence[Match]:
     return _select(session, "NOT withdrawn AND league = ? AND season = ?", league, season)
 
 
@@ -53,7 +55,8 @@ def with_ids(session: Session, ids: Sequence[int]) -> list[Match]:
     return [found[match_id] for match_id in ids]
 
 
-def members(session: Session, league: str, season: int) -> list[int]:
+@remembered
+def members(session: Session, league: str, season: int) -> Sequence[int]:
     """The ids of a season's clubs, without those that appear only in a play-off, or left without a result."""
     sql = """SELECT home_id, away_id FROM league_match WHERE league = ? AND season = ? AND stage != ?
              AND coalesce(remark, '') NOT IN (?, ?) AND NOT withdrawn"""
@@ -75,7 +78,8 @@ def last_day(session: Session, league: str, season: int) -> dt.date | None:
     return dt.date.fromisoformat(day) if day else None
 
 
-def seasons(session: Session, league: str) -> list[int]:
+@remembered
+def seasons(session: Session, league: str) -> Sequence[int]:
     sql = """SELECT season FROM league_season s WHERE league = ? AND EXISTS
              (SELECT 1 FROM league_match m WHERE m.league = s.league AND m.season = s.season AND NOT withdrawn)
              ORDER BY season"""

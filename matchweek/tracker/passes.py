@@ -3,6 +3,7 @@
 Every step can safely be repeated. If one fails the later ones still run, unless the database or the clock is at fault.
 """
 
+import datetime as dt
 import logging
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,7 +18,7 @@ from matchweek.report.text.freshness_wording import warning
 from matchweek.sources.http import ping
 from matchweek.store import clubs, journal, notes
 from matchweek.store.database import LIVE, StorageError
-from matchweek.tracker.derive import rating
+from matchweek.tracker.derive import rankings, rating
 from matchweek.tracker.evaluate import backtest_summary
 from matchweek.tracker.forecast import forecasts, models
 from matchweek.tracker.ingest import fetching
@@ -26,7 +27,7 @@ from matchweek.tracker.publish.approval.telling import draft_and_tell
 from matchweek.tracker.publish.deploying.deployments import deploy_site
 from matchweek.tracker.publish.sending import chat, mailing
 from matchweek.tracker.query.freshness import freshness, note_suspensions
-from matchweek.tracker.runtime import backups, clock
+from matchweek.tracker.runtime import backups, clock, second_core
 from matchweek.tracker.runtime.clock import ClockCheck, WrongClockError
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import working
@@ -37,14 +38,20 @@ log = logging.getLogger(__name__)
 
 Step = tuple[str, Callable[[Home], object]]
 
-# The steps that follow fetching, rating and judging the data's freshness.
-STEPS: tuple[Step, ...] = (
+# The steps that follow fetching, rating and judging the data's freshness, in order. The first ones need no ranking,
+# so a second core works those out meanwhile.
+FORECASTING_STEPS: tuple[Step, ...] = (
     ("reading the published tables", published_tables.read_published_tables),
     ("training", models.retrain_if_due),
     ("forecasting", forecasts.publish),
+)
+# These see one moment, so the site shows the odds that were stored, and their inputs are worked out once.
+REPORTING_STEPS: tuple[Step, ...] = (
     ("simulating", weekly_odds.update_season_odds),
     ("the backtest", backtest_summary.publish_if_due),
     ("rendering", publishing.publish_site),
+)
+SENDING_STEPS: tuple[Step, ...] = (
     ("deploying", deploy_site),  # before the email, which links to the issue's page
     ("the email", mailing.send_issue),
     ("chat", chat.post_issue),
@@ -129,8 +136,25 @@ class _Steps:
         if self._home.live:
             with self._home.transaction() as session:
                 notes.set_note(session, LIVE, "yes")
-        if _has_data(self._home) and self._attempt(("rating", rating.catch_up), ("judging the data", self._judge)):
-            self._attempt(*(self._undated_steps() if self._is_clock_in_doubt() else STEPS))
+        if not _has_data(self._home):
+            return
+        rated_at = self._home.now()
+        if not self._attempt(("rating", partial(rating.rate, now=rated_at))):
+            return
+        with self._home.database.sharing_memory():
+            if self._attempt(("judging the data", self._judge)):
+                self._forecast_and_publish(rated_at)
+
+    def _forecast_and_publish(self, rated_at: dt.datetime) -> None:
+        stages = FORECASTING_STEPS, REPORTING_STEPS, SENDING_STEPS
+        forecasting, reporting, sending = self._undated_steps() if self._is_clock_in_doubt() else stages
+        with second_core.started(self._home, partial(rankings.work_out, self._home, rated_at)) as worked_out:
+            if not self._attempt(*forecasting, ("ranking", lambda home: rankings.store(home, worked_out()))):
+                return
+        with self._home.holding_clock():
+            if not self._attempt(*reporting):
+                return
+        self._attempt(*sending)
 
     def _is_clock_in_doubt(self) -> bool:
         """Whether the clock may have jumped ahead: all the data looks old, and no source has confirmed the date."""
@@ -157,13 +181,13 @@ class _Steps:
                 self.failures.append(f"{name}: {type(error).__name__}; the log has the traceback")
         return True
 
-    def _undated_steps(self) -> list[Step]:
-        """The steps to run while the clock is in doubt. They record no forecast or issue, and send nothing."""
+    def _undated_steps(self) -> tuple[Sequence[Step], ...]:
+        """Each stage's steps while the clock is in doubt. They record no forecast or issue, and send nothing."""
         rendering: Step = ("rendering", partial(publishing.publish_site, with_issue=False))
-        site = [rendering, ("deploying", deploy_site)]
+        deploying: Step = ("deploying", deploy_site)
         if any(provider.section for provider in switched_on(self._home)):  # the rest can wait for a source to answer
-            return site
-        return [("training", models.retrain_if_due), *site, ("the backup", backups.back_up_if_due)]
+            return [], [rendering], [deploying]
+        return [("training", models.retrain_if_due)], [rendering], [deploying, ("the backup", backups.back_up_if_due)]
 
     def _fetch(self, home: Home) -> None:
         """Check the clock and download. Raises if there is no data, or if sources failed and none delivered."""

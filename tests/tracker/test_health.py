@@ -12,6 +12,7 @@ from matchweek.tracker import passes
 from matchweek.tracker.query import freshness
 from matchweek.tracker.runtime.home import Home
 from tests import world
+from tests.program import skip_steps_after_rating
 from tests.published import CLUBS, FRIDAY, SEASONS, WEEK, Publisher
 from tests.server import answer
 from tests.world import FIXTURES_PATH, schedule_path, season_path
@@ -233,7 +234,7 @@ def test_no_heartbeat_is_sent_while_the_data_is_stale(tmp_path, server, monkeypa
     chance = random.Random(seed)
     seasons = {year: world.season(year, CLUBS) for year in (2023, 2024, 2025)}
     games = [game for listed in seasons.values() for game in listed]
-    monkeypatch.setattr(passes, "STEPS", ())  # a step that fails can only withhold the heartbeat
+    skip_steps_after_rating(monkeypatch)  # a step that fails can only withhold the heartbeat
     live = Live(Publisher(tmp_path / "home", server), monkeypatch)
     live.configure(first_season=2023, off=["openfootball"] * (seed % 2))
     live.time -= 6 * WEEK

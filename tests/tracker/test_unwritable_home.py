@@ -11,9 +11,9 @@ from filelock import FileLock
 
 from matchweek.server.replies import health_reply
 from matchweek.store.database import StorageError
-from matchweek.tracker import passes
 from matchweek.tracker.health import storage
 from matchweek.tracker.runtime.read_only import ReadOnlyHome
+from tests.program import skip_steps_after_rating
 from tests.published import FRIDAY
 
 LAST_PASS = dt.datetime.combine(FRIDAY, dt.time(17), dt.UTC)  # the next is due four hours later
@@ -41,7 +41,7 @@ def test_a_pass_that_cannot_record_its_start_is_a_fault_until_one_can(publisher,
     def fail(*_):
         raise StorageError("cannot write")
 
-    monkeypatch.setattr(passes, "STEPS", ())
+    skip_steps_after_rating(monkeypatch)
     with monkeypatch.context() as patch:
         patch.setattr("matchweek.store.journal.start_pass", fail)
         publisher.run(status=1)

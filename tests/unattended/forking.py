@@ -59,7 +59,7 @@ def _make_quick():
     simulation.RUNS = QUICK_RUNS  # before any module imports it
     from matchweek.tracker import passes
 
-    passes.STEPS = tuple((name, step) for name, step in passes.STEPS if name != "the backtest")
+    passes.REPORTING_STEPS = tuple((name, step) for name, step in passes.REPORTING_STEPS if name != "the backtest")
 
 
 def _run_pass(home, kill, is_mail_slow):
@@ -108,6 +108,9 @@ def _serve(folder, settings):
     sys.addaudithook(refuse_other_hosts)
     socket.getfqdn = lambda name="": "matchweek.example"  # smtplib would look up this machine's name
     if Path(folder) == Path(__file__).parents[2]:  # and so not the released version
+        from matchweek.tracker.runtime.process import set_up_process
+
+        set_up_process()  # before NumPy is loaded, or no pass would use a second core
         _prepare_hashes()
     if settings == "quick":
         _make_quick()

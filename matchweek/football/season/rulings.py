@@ -43,11 +43,13 @@ class LeagueSeason:
         spellings: Mapping[str, int],
         rules: Rules | None = None,
         with_bye: Collection[int] = (),
+        taken: Sequence[TakenDeduction] = (),
     ) -> None:
         """`clubs` are its members in the order of their names. `spellings` gives the id for each name key.
 
         `rules` replace those of the regulations. A knockout alone keeps those of `clubs` that have a tie or are known
-        to be `with_bye`, and the others only if its ties leave room for them.
+        to be `with_bye`, and the others only if its ties leave room for them. `taken` are the deductions from the
+        published table, in the order of taking.
         """
         self.regulations, self.clubs = regulations, clubs
         self.league: Competition = regulations.catalogue[matches[0].league]
@@ -56,7 +58,8 @@ class LeagueSeason:
         self._removed = removed
         self.spellings = {key: club for key, club in spellings.items() if club in clubs or club in removed}
         self._shipped, self._own = regulations.rulings(self.league.id, self.season)
-        self.taken: Sequence[TakenDeduction] = ()  # from the published table, in the order of taking
+        self.taken = taken
+        self._states: dict[dt.datetime, SeasonState] = {}
         self.matches = [match for match in matches if match.stage is not Stage.PLAYOFF]  # those of the table
         self.withdrawn: list[int] = []
         if self.rules.phases.regular:
@@ -101,7 +104,7 @@ class LeagueSeason:
         if phases.has_calendar:  # a round that the knockout lacks came before the groups, or was played in groups
             outside_table = [match for match in outside_table if phases.knockout.round_named(match.details.round)]
         if self.rules.relegation_playoff or self.rules.promotion_playoff:  # those are outside the table too
-            final_table = self.at(self.league.end_of(outside_table[-1].date))
+            final_table = self.halves_at(self.league.end_of(outside_table[-1].date))[-1]
             seeds = set(final_table.ranked_clubs()[: phases.knockout.entrants])
             outside_table = [match for match in outside_table if {match.home, match.away} <= seeds]
         self.knockouts = with_rounds(phases.knockout, outside_table)
@@ -122,7 +125,9 @@ class LeagueSeason:
 
     def at(self, moment: dt.datetime) -> SeasonState:
         """The season as it was known at a moment. Of one in two halves, that is the latest half to have begun."""
-        return self.halves_at(moment)[-1]
+        if moment not in self._states:
+            self._states[moment] = self.halves_at(moment)[-1]
+        return self._states[moment]
 
     def halves_at(self, moment: dt.datetime) -> list[SeasonState]:
         """Return the halves that had begun at a moment or were about to. Any other season is its only item."""

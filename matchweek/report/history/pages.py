@@ -8,7 +8,7 @@ from functools import partial
 
 from matchweek.report.history import charts
 from matchweek.report.history.contents import NUMBER_ONE_PAGE, SEASONS_PAGE, ClubPast, History, PastSeason, season_page
-from matchweek.report.site.deferred import SiteFile, deferred
+from matchweek.report.site.deferred import SiteFile, deferred, made_later
 
 Renderer = Callable[..., str]  # takes a template's name, the page's path and the template's own values
 
@@ -17,7 +17,7 @@ def history_files(page: Renderer, history: History) -> dict[str, SiteFile]:
     """Return every page about the past, by path."""
     files: dict[str, SiteFile] = {}
     for records in (history.europe, *history.competitions):
-        files[records.page] = page("history/records.html", records.page, records=records)
+        files[records.page] = made_later(partial(page, "history/records.html", records.page, records=records))
     files[NUMBER_ONE_PAGE] = page("history/number_one.html", NUMBER_ONE_PAGE, timeline=charts.timeline(history.reigns))
     files[SEASONS_PAGE] = page("history/seasons.html", SEASONS_PAGE, chart=charts.countries_chart(history.seasons))
 

@@ -6,7 +6,7 @@ They are drawn with Pillow, because importing Matplotlib takes longer than drawi
 import io
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from matchweek.report.contents.stories import Stories
 from matchweek.report.pictures.byline import without_scheme
 from matchweek.report.pictures.colours import INK, LIGHT_PANEL, QUIET, WHITE
 from matchweek.report.pictures.wrapping import wrapped
-from matchweek.report.site.deferred import Deferred, SiteFile, deferred
+from matchweek.report.site.deferred import Deferred, SiteFile, deferred, made_later
 from matchweek.report.text.wording import BAND_WORDS, full_date, listed, percent, percentage, shares
 
 WIDTH, HEIGHT, MARGIN = 1200, 630, 60  # the size that the networks ask for
@@ -183,7 +183,9 @@ def card_files(contents: ReportContents, stories: Stories) -> dict[str, SiteFile
         GENERAL: _text_card(contents, without_scheme(contents.url or ""), _(TAGLINE), leagues),
         FRONT: _front_card(contents, stories),
     }
-    return files | {path: _section_card(contents, section) for path, section in _sections_with_cards(contents).items()}
+    for path, section in _sections_with_cards(contents).items():
+        files[path] = made_later(partial(_section_card, contents, section))
+    return files
 
 
 def latest_issues_cards(contents: ReportContents, issues: Sequence[Issue]) -> dict[str, Deferred]:

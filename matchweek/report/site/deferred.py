@@ -1,4 +1,4 @@
-"""Files that are made only when what they show has changed."""
+"""Files that are made only as the site is written, and if possible only when what they show has changed."""
 
 import hashlib
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from matchweek.language import current_language
 class Deferred(NamedTuple):
     """A file that need not be made if the site has it, made from the same inputs by the same code."""
 
-    inputs: str  # a hash
+    inputs: str | None  # a hash, or None for a file that is made every time
     make: Callable[[], str | bytes]
 
 
@@ -30,7 +30,12 @@ def deferred(make: Callable[[], str | bytes], *inputs: object) -> Deferred:
         written = value if isinstance(value, bytes) else repr(value).encode()
         digest.update(b"%d:" % len(written))
         digest.update(written)
-    return Deferred(digest.hexdigest(), partial(copy_context().run, make))
+    return made_later(make)._replace(inputs=digest.hexdigest())
+
+
+def made_later(make: Callable[[], str | bytes]) -> Deferred:
+    """Return a file that `make` will give whenever the site is written, in the language being written now."""
+    return Deferred(None, partial(copy_context().run, make))
 
 
 def content_of(file: SiteFile) -> bytes:

@@ -10,7 +10,7 @@ from matchweek.report.contents.fixtures import Club
 from matchweek.report.contents.issue import LeagueSection, ReportContents
 from matchweek.report.site import exports
 from matchweek.report.site.columns import meanings
-from matchweek.report.site.deferred import Deferred, SiteFile, deferred
+from matchweek.report.site.deferred import Deferred, SiteFile, deferred, made_later
 from matchweek.rows import Rows
 
 # The tables behind a page.
@@ -42,10 +42,11 @@ class Downloads:
 
     def __init__(self, contents: ReportContents) -> None:
         self.tables = exports.tables(contents)
-        # Each further language links to the same files, so one is written only when it is asked for.
+        # Each further language links to the same files, so one is prepared only when it is asked for.
         self._writers: dict[str, Callable[[], SiteFile]] = {}
         for name, rows in self.tables.items():
-            self._writers |= {f"data/{name}.csv": rows.to_csv, f"data/{name}.json": rows.to_json}
+            self._writers[f"data/{name}.csv"] = partial(made_later, rows.to_csv)
+            self._writers[f"data/{name}.json"] = partial(made_later, rows.to_json)
         self.links: dict[str, list[DataLink]] = {}
         for page, names in PAGE_TABLES.items():
             if all(name in self.tables for name in names):
@@ -70,7 +71,7 @@ class Downloads:
             own_rows = [row for row in table.rows if row[league_column] == section.league.id]
             if own_rows:
                 path = _own_file(section.league.id, name.removeprefix("cup-"))
-                self._writers[path] = Rows(table.columns, own_rows).to_csv
+                self._writers[path] = partial(made_later, Rows(table.columns, own_rows).to_csv)
                 self.links[section.page].append(DataLink(path, table.notes[0]))
 
     def _add_club(self, club: Club) -> None:

@@ -11,10 +11,12 @@ import shutil
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from matchweek.errors import MatchweekError
+from matchweek.jobs import Runner, in_turn
 from matchweek.report.site.deferred import Deferred, SiteFile, content_of
 from matchweek.report.site.known_files import KnownFiles, hash_of
 
@@ -46,15 +48,22 @@ def is_whole(site: Path) -> bool:
     return bool(hashes) and all(len(hashes[name]) == 1 and (site / name).exists() for name in hashes)
 
 
-def write(site: Path, files: Mapping[str, SiteFile], digest: str | None, cache: Path | None = None) -> None:
+def write(
+    site: Path,
+    files: Mapping[str, SiteFile],
+    digest: str | None,
+    cache: Path | None = None,
+    run: Runner[bytes] = in_turn,
+) -> None:
     """Write the site's files, remove those that it no longer has, and store `digest` for `is_current`.
 
     If one of the owner's files has a page's name, the other files are written and MatchweekError is raised.
     `cache` is as for `KnownFiles`. Without it every file is made, and read to see whether it has changed.
+    `run` makes the deferred files.
     """
     known = KnownFiles(site, cache)
     ours = _own_files(site, files, known)
-    plan = _plan(site, files, ours, known)
+    plan = _plan(site, files, ours, known, run)
     _carry_out(site, plan, ours, digest)
     for name in ours.keys() - files.keys():
         known.remove(name)
@@ -70,7 +79,7 @@ def update(site: Path, files: Mapping[str, SiteFile]) -> None:
     digest, listed = _read_list(site / CONTENTS)
     known = KnownFiles(site)
     ours = {name: hashes for name, hashes in listed.items() if name not in files or known.hash_on_disk(name) in hashes}
-    plan = _plan(site, files, ours, known)
+    plan = _plan(site, files, ours, known, in_turn)
     if plan.changed or plan.in_the_way:
         _carry_out(site, plan._replace(hashes=ours | plan.hashes), ours, digest)
     _refuse_files_in_the_way(site, plan)
@@ -116,13 +125,19 @@ def _refuse_files_in_the_way(site: Path, plan: WritePlan) -> None:
         )
 
 
-def _plan(site: Path, files: Mapping[str, SiteFile], ours: Hashes, known: KnownFiles) -> WritePlan:
+def _plan(site: Path, files: Mapping[str, SiteFile], ours: Hashes, known: KnownFiles, run: Runner[bytes]) -> WritePlan:
     plan = WritePlan({}, {}, [])
+    to_make = {
+        name: partial(content_of, file)
+        for name, file in files.items()
+        if isinstance(file, Deferred) and ours.get(name) != [known.hash_from(name, file.inputs)]
+    }
+    made = dict(zip(to_make, run(list(to_make.values())), strict=True))
     for name, file in files.items():
-        if isinstance(file, Deferred) and ours.get(name) == [known.hash_from(name, file.inputs)]:
+        if isinstance(file, Deferred) and name not in made:
             plan.hashes[name] = ours[name]
             continue
-        content = content_of(file)
+        content = content_of(made.get(name, file))
         wanted = hash_of(content)
         if ours.get(name) != [wanted] and known.hash_on_disk(name) != wanted:
             if name not in ours and _is_taken(site / name):

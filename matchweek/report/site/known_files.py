@@ -34,10 +34,10 @@ class KnownFiles:
             known = self._known[name] = KnownFile(found, stamp, known.inputs if known and known.hash == found else None)
         return known.hash
 
-    def hash_from(self, name: str, inputs: str) -> str | None:
+    def hash_from(self, name: str, inputs: str | None) -> str | None:
         """Return the hash of the file that was last made from these inputs, if one was."""
         known = self._known.get(name)
-        return known.hash if known and known.inputs == inputs else None
+        return known.hash if inputs and known and known.inputs == inputs else None
 
     def add(self, name: str, content_hash: str, inputs: str | None) -> None:
         """Note what a file now holds, and what it was made from."""

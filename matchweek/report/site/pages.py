@@ -8,6 +8,7 @@ from functools import cache, partial
 
 from matchweek.language import _
 from matchweek.report.contents import coefficients
+from matchweek.report.contents.fixtures import Club, Fixture
 from matchweek.report.contents.issue import Issue, ReportContents
 from matchweek.report.contents.ranking import by_country
 from matchweek.report.contents.stories import Stories
@@ -20,7 +21,7 @@ from matchweek.report.site import feed
 from matchweek.report.site.calendar import Calendars
 from matchweek.report.site.club_page import ClubPage
 from matchweek.report.site.competition_page import CompetitionPage
-from matchweek.report.site.deferred import SiteFile
+from matchweek.report.site.deferred import SiteFile, made_later
 from matchweek.report.site.directory import comparison_files, finder_file
 from matchweek.report.site.downloads import Downloads
 from matchweek.report.site.followed import summaries_file
@@ -146,25 +147,26 @@ def _pages(contents: ReportContents, issues: Sequence[Issue], downloads: Downloa
     if contents.history:
         files |= history_files(page, contents.history)
     games = tips_pages(contents)
-    files |= {game.path: page("tips.html", game.path, page=game, pages=games) for game in games}
+    files |= {game.path: made_later(partial(page, "tips.html", game.path, page=game, pages=games)) for game in games}
     files["record.html"] = page("record.html", "record.html")
     files["method.html"] = page("method.html", "method.html", tables=downloads.tables, simulations=RUNS)
     files["data.html"] = page("data.html", "data.html", guide=downloads.guide)
     files["archive.html"] = page("archive.html", "archive.html", issues=issues)
     front = partial(page, "week.html", "index.html", stories=stories)
-    files["index.html"] = _front_page(front, contents, sum(len(text.encode()) for text in texts.values()))
+    asset_bytes = sum(len(text.encode()) for text in texts.values())
+    files["index.html"] = made_later(partial(_front_page, front, contents, asset_bytes))
     return files
 
 
-def _competition_files(page: Renderer, contents: ReportContents) -> dict[str, str]:
+def _competition_files(page: Renderer, contents: ReportContents) -> dict[str, SiteFile]:
     """Each league's and cup's page, with what its what-ifs load, and the page of the extra places."""
-    files: dict[str, str] = {}
+    files: dict[str, SiteFile] = {}
     for section in contents.sections:
         what_if = what_if_section(section)
         if what_if:
             files |= what_if.files
-        shown = CompetitionPage(section)
-        files[section.page] = page("competition.html", section.page, section=section, page=shown, what_if=what_if)
+        values = {"section": section, "page": CompetitionPage(section), "what_if": what_if}
+        files[section.page] = made_later(partial(page, "competition.html", section.page, **values))
     for cup in contents.absent_cups:
         files[cup.page] = page("absent_cup.html", cup.page, cup=cup)
     if contents.extra_places:
@@ -172,29 +174,38 @@ def _competition_files(page: Renderer, contents: ReportContents) -> dict[str, st
     return files
 
 
-def _club_files(page: Renderer, contents: ReportContents) -> dict[str, str]:
+def _club_files(page: Renderer, contents: ReportContents) -> dict[str, SiteFile]:
     """Each club's page, and the pages and data for finding and comparing clubs."""
-    files = finder_file(contents.directory) | summaries_file(contents)
+
+    def club_page(club: Club) -> str:
+        return page("club.html", club.page, club=club, page=ClubPage(contents, club))
+
+    files: dict[str, SiteFile] = {**finder_file(contents.directory), **summaries_file(contents)}
     for club in contents.clubs:
         assert club.page
-        files[club.page] = page("club.html", club.page, club=club, page=ClubPage(contents, club))
-    files["clubs.html"] = page("clubs.html", "clubs.html")
-    files["compare.html"] = page("compare.html", "compare.html")
+        files[club.page] = made_later(partial(club_page, club))
+    for name in ("clubs.html", "compare.html"):
+        files[name] = made_later(partial(page, name, name))
     return files
 
 
-def _ranking_pages(page: Renderer, contents: ReportContents) -> dict[str, str]:
+def _ranking_pages(page: Renderer, contents: ReportContents) -> dict[str, SiteFile]:
     countries = by_country(contents.ranking)
     slugs = {club.rank: club.slug for club in contents.directory}  # which name the rows
     ranking = partial(page, "ranking.html", countries=countries, slugs=slugs)
-    files = {"ranking.html": ranking("ranking.html", country=None, clubs=contents.ranking)}
+    files: dict[str, SiteFile] = {}
+    files["ranking.html"] = made_later(partial(ranking, "ranking.html", country=None, clubs=contents.ranking))
     for country, clubs in countries.items():
-        files[country.page] = ranking(country.page, country=country, clubs=clubs)
+        files[country.page] = made_later(partial(ranking, country.page, country=country, clubs=clubs))
     return files
 
 
-def _calendar_files(contents: ReportContents) -> dict[str, str]:
-    calendar = Calendars(contents).file
+def _calendar_files(contents: ReportContents) -> dict[str, SiteFile]:
+    calendars = Calendars(contents)
+
+    def calendar(name: str, fixtures: Sequence[Fixture]) -> SiteFile:
+        return made_later(partial(calendars.file, name, fixtures))
+
     files, all_fixtures = {}, []
     for section in contents.sections:
         files[f"calendars/{section.league.id}.ics"] = calendar(section.league.name, section.calendar_fixtures)

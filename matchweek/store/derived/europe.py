@@ -20,6 +20,7 @@ from matchweek.ratings.arrays import Floats, Ints, as_dates, take
 from matchweek.ratings.europe.scale import LEVEL, SCALED_COLUMNS, EuropeanScale, LeagueRatings, country_number
 from matchweek.ratings.pool import COLUMNS
 from matchweek.store.derived import rounded_columns
+from matchweek.store.remembering import remembered
 from matchweek.store.rows import day_ordinal, execute, instant_cell, marks, query, query_array
 
 _SHIFT_COLUMNS = ("elo", "strength", "variance")
@@ -55,6 +56,7 @@ class LeagueMatches(NamedTuple):
     clubs: Ints  # [match, side]
 
 
+@remembered
 def load(session: Session) -> Europe | None:
     """The stored scale, or None if there is none."""
     rows = query(session, "SELECT state FROM europe")

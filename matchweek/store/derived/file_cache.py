@@ -2,13 +2,14 @@
 
 import hashlib
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from sqlmodel import Session
 
+from matchweek.jobs import Runner, in_turn
 from matchweek.store.derived import model_cache
 
 
@@ -25,10 +26,15 @@ class FileCache:
 
     def get(self, inputs: str, work_out: Callable[[], bytes]) -> bytes:
         """Return the file kept for some inputs, or else the one that `work_out` gives."""
-        key = hashlib.sha256(inputs.encode()).hexdigest()
-        if key not in self._used:
-            self._used[key] = self._kept[key] if key in self._kept else work_out()
-        return self._used[key]
+        return self.get_all({inputs: work_out})[0]
+
+    def get_all(self, jobs: Mapping[str, Callable[[], bytes]], run: Runner[bytes] = in_turn) -> list[bytes]:
+        """Return the file for each of several inputs, in order. `run` does the jobs of those that are not kept."""
+        by_key = {hashlib.sha256(inputs.encode()).hexdigest(): job for inputs, job in jobs.items()}
+        self._used |= {key: self._kept[key] for key in by_key if key in self._kept}
+        missing = {key: job for key, job in by_key.items() if key not in self._used}
+        self._used |= zip(missing, run(list(missing.values())), strict=True)
+        return [self._used[key] for key in by_key]
 
     def save(self) -> None:
         """Keep the files that were asked for in place of the old ones, if any of them is new."""

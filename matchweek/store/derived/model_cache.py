@@ -23,6 +23,7 @@ from matchweek.errors import MatchweekError
 from matchweek.football.records import Prices
 from matchweek.store.clubs import SHIPPED_COUNTRY
 from matchweek.store.derived import prematch
+from matchweek.store.remembering import remembered
 from matchweek.store.rows import instant_cell, marks, query
 from matchweek.store.tables import ModelRow
 
@@ -34,7 +35,8 @@ Fields = dict[str, Any]
 _in_memory: dict[Path, Fields] = {}
 
 
-def training_stamp(session: Session, until: datetime, cups: Sequence[str]) -> tuple[object, ...]:
+@remembered
+def training_stamp(session: Session, until: datetime, cups: tuple[str, ...]) -> tuple[object, ...]:
     """A value that changes with any result, odds or rating of the matches known by `until`, and with no later one."""
     moment, checksum = instant_cell(until), 0
     rated_ids: list[int] = []

@@ -15,6 +15,7 @@ from sqlmodel import Session
 from matchweek.ratings.arrays import Ints, stack, take
 from matchweek.ratings.pool import INPUTS
 from matchweek.store.derived.compression import compress, decompress
+from matchweek.store.remembering import remembered
 from matchweek.store.rows import each_row, execute, query
 
 TABLES = {
@@ -42,6 +43,7 @@ def seasons(session: Session, where: str, *values: object) -> Iterator[tuple[str
         yield league, season, Prematch(*keys, decompress(inputs, np.float32, (len(INPUTS),)))
 
 
+@remembered
 def days(session: Session, where: str, *values: object) -> Ints:
     """Return the day of every match in the same `seasons`, without reading its inputs."""
     blobs = query(session, f"SELECT days FROM prematch WHERE {where}", *values)

@@ -53,6 +53,7 @@ LAYOUTS: Mapping[Part, np.dtype[np.void]] = {
 }
 
 YearRows = dict[tuple[Part, str], Packed]  # by part and league
+YearBlobs = dict[tuple[Part, str], bytes]  # the same, as they are stored
 
 
 class StoredYear(NamedTuple):
@@ -99,12 +100,16 @@ def keep_only(session: Session, years: Collection[int]) -> None:
         execute(session, f"DELETE FROM {table} WHERE year NOT IN ({marks(years)})", *years)
 
 
-def add(session: Session, year: int, basis: StoredYear, rows: YearRows) -> None:
+def compressed(rows: YearRows) -> YearBlobs:
+    return {key: compress(packed) for key, packed in rows.items()}
+
+
+def add(session: Session, year: int, basis: StoredYear, blobs: YearBlobs) -> None:
     """Store a year that is not stored."""
     cells = (year, basis.inputs, json.dumps(basis.clubs))
     insert(session, "rating_year", ("year", "inputs", "clubs"), [cells])
-    blobs = [(part.value, league, year, compress(packed)) for (part, league), packed in rows.items()]
-    insert(session, "rating_year_part", ("part", "league", "year", "packed"), blobs)
+    parts = [(part.value, league, year, blob) for (part, league), blob in blobs.items()]
+    insert(session, "rating_year_part", ("part", "league", "year", "packed"), parts)
 
 
 def rows(session: Session, part: Part, league: str, years: Collection[int]) -> list[Packed]:

@@ -8,7 +8,8 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
-from sqlmodel import Session, col, select
+from pydantic_core import from_json
+from sqlmodel import Session
 
 from matchweek.dependencies import SEASON_ODDS
 from matchweek.football.records import Round
@@ -57,19 +58,18 @@ def weeks(
 ) -> list[Week]:
     """A season's stored weeks between two days, oldest first. A club that was since merged has its present id."""
     merged = clubs.redirects(session)
-    rows = session.exec(
-        select(SeasonOddsRow)
-        .where(SeasonOddsRow.league == league, SeasonOddsRow.season == season)
-        .where(col(SeasonOddsRow.week).between(first, last))
-        .order_by(col(SeasonOddsRow.week), col(SeasonOddsRow.points_mean).desc())
-    )
-
-    def read(row: SeasonOddsRow) -> ClubOdds:
-        return _club_odds(dict(row) | {"club": merged.get(row.club_id, row.club_id)})
-
-    return [
-        Week(day, WeekKind(kind), [*map(read, week)]) for (day, kind), week in groupby(rows, lambda r: (r.week, r.kind))
-    ]
+    sql = """SELECT week, kind, club_id, played, points, points_mean, points_p10, points_p90, chances, positions
+             FROM season_outlook WHERE league = ? AND season = ? AND week BETWEEN ? AND ?
+             ORDER BY week, points_mean DESC"""
+    rows = query(session, sql, league, season, first.isoformat(), last.isoformat())
+    found = []
+    for (day, kind), of_week in groupby(rows, lambda row: row[:2]):
+        club_odds = []
+        for _, _, club, *figures, chances, positions in of_week:
+            by_band = {Band(band): chance for band, chance in from_json(chances).items()}
+            club_odds.append(ClubOdds._make((merged.get(club, club), *figures, by_band, from_json(positions))))
+        found.append(Week(dt.date.fromisoformat(day), WeekKind(kind), club_odds))
+    return found
 
 
 def day_of_each_row(session: Session, league: str, season: int, last: dt.date) -> list[dt.date]:

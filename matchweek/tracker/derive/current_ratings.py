@@ -12,8 +12,9 @@ from matchweek.football.season.rules import Regulations
 from matchweek.ratings.arrays import Floats
 from matchweek.ratings.europe.scale import RANKED_DAYS, RATING_LASTS, SCALED_COLUMNS, EuropeanScale, LeagueRatings
 from matchweek.ratings.pool import Pool, SeasonMember, club_ratings
-from matchweek.store import clubs, matches, overview, season_stamps
+from matchweek.store import clubs, matches
 from matchweek.store.derived import ranking
+from matchweek.store.remembering import remembered
 from matchweek.tracker.derive.european_scale import europe_at, ratings_in_leagues
 from matchweek.tracker.derive.league_ratings import ONE_DAY, pools_in_step
 
@@ -62,7 +63,7 @@ def rated_members(
             if league.is_cup:
                 ids = clubs.entered(session, league, season)
             else:
-                ids = matches.members(session, league.id, season)
+                ids = list(matches.members(session, league.id, season))
             values = _in_league(scale, pool, ids, league, season, day)
             rated = [RatedClub(club, league, season, _by_name(row)) for club, row in zip(ids, values, strict=True)]
         members += rated
@@ -97,7 +98,10 @@ def _from_cups(
     return [RatedClub(club, None, None, _by_name(row)) for club, row in zip(ids, values, strict=True)]
 
 
-def ranked_clubs(session: Session, regulations: Regulations, on: dt.date | None, now: dt.datetime) -> list[RatedClub]:
+@remembered
+def ranked_clubs(
+    session: Session, regulations: Regulations, on: dt.date | None, now: dt.datetime
+) -> Sequence[RatedClub]:
     """Every club with a league season or a cup match in the year or so before a day, strongest first."""
     catalogue, today = regulations.catalogue, min(on or dt.date.max, now.date())
     stored = {league for league, _ in clubs.seasons(session, catalogue)}
@@ -116,14 +120,3 @@ def ranked_clubs(session: Session, regulations: Regulations, on: dt.date | None,
     names = clubs.names(session)
     everyone = [*by_club.values(), *_from_cups(session, regulations, others, today, now)]
     return sorted(everyone, key=lambda rated: (-rated.value("strength"), names[rated.club]))
-
-
-def store_ranking(session: Session, regulations: Regulations, now: dt.datetime) -> None:
-    """Store today's ranking for the SQL view, unless nothing that it depends on has changed."""
-    inputs = f"{now.date()} {overview.ratings_stamp(session)} {season_stamps.of_all(session)}"
-    if ranking.stored_inputs(session) != inputs:
-        rows = [
-            (rated.club, rated.league and rated.league.id, *map(rated.value, ranking.RATINGS))
-            for rated in ranked_clubs(session, regulations, None, now)
-        ]
-        ranking.save(session, rows, inputs)

@@ -18,6 +18,7 @@ from matchweek.ratings.pool import COLUMNS, INPUTS, as_inputs
 from matchweek.store import clubs, matches
 from matchweek.store.derived import europe, prematch, ratings
 from matchweek.store.derived.europe import Europe
+from matchweek.store.remembering import remembered
 from matchweek.tracker.derive.league_ratings import Replay, replay, stale_from, stored_pools
 
 # The cups' networks learn from the seasons since openfootball's first. Before them few clubs' leagues are rated.
@@ -33,14 +34,11 @@ def rate_europe(session: Session, regulations: Regulations, now: dt.datetime) ->
         ratings.finish(session, EUROPE, [], now)
 
 
+@remembered
 def europe_at(session: Session, regulations: Regulations, now: dt.datetime) -> Europe:
     """The scale from the results known at `now`. If the stored one is out of date, it is learnt here and not stored."""
-    catalogue = regulations.catalogue
-    if session.info.get("europe", (None,))[0] != now:
-        stored = None if _is_scale_stale(session, catalogue, now) else europe.load(session)
-        session.info["europe"] = now, stored or _learn(session, regulations, now)
-    cached: Europe = session.info["europe"][1]
-    return cached
+    stored = None if _is_scale_stale(session, regulations.catalogue, now) else europe.load(session)
+    return stored or _learn(session, regulations, now)
 
 
 def _is_scale_stale(session: Session, catalogue: Catalogue, now: dt.datetime) -> bool:

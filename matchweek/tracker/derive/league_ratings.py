@@ -17,6 +17,7 @@ from matchweek.ratings.pool import Pool, as_inputs, rows_by_pool
 from matchweek.store import clubs, matches
 from matchweek.store.derived import europe, ratings
 from matchweek.store.derived.ratings import Checkpoint, NewRatings
+from matchweek.store.remembering import remembered
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.runtime.progress import with_progress
 
@@ -53,8 +54,9 @@ def rate_leagues(home: Home, now: dt.datetime) -> int:
         return _rate(session, home.regulations, first_days, now)
 
 
+@remembered
 def pool_before(session: Session, regulations: Regulations, pool_id: str, day: dt.date, now: dt.datetime) -> Pool:
-    """A pool's ratings at the start of `day`, from the results known at `now`."""
+    """A pool's ratings at the start of `day`, from the results known at `now`. It must play no further match."""
     return next(pools_before(session, regulations, pool_id, [day], now))
 
 

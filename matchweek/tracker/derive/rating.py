@@ -10,12 +10,10 @@ from matchweek.football.own_leagues import rulebook_of
 from matchweek.football.records import Problem, SeasonClaims
 from matchweek.ratings.membership import RULES_READ
 from matchweek.store import clubs, notes
-from matchweek.store.database import StorageError
 from matchweek.store.derived import ratings
-from matchweek.tracker.derive.current_ratings import store_ranking
+from matchweek.tracker.derive import rankings
 from matchweek.tracker.derive.european_scale import rate_europe
 from matchweek.tracker.derive.league_ratings import rate_leagues, stored_pools
-from matchweek.tracker.derive.years.rating_years import store_years
 from matchweek.tracker.runtime.home import Home
 
 log = logging.getLogger(__name__)
@@ -53,33 +51,28 @@ def _own_rules(home: Home) -> dict[str, list[dict[str, Any]]]:
 
 
 def catch_up(home: Home, in_memory: dict[tuple[str, int], SeasonClaims] | None = None) -> list[Problem]:
-    """Bring clubs, matches and ratings in line with the claims. Returns what was set aside.
+    """Bring clubs, matches, ratings and rankings in line with the claims. Returns what was set aside.
 
     `in_memory` is as for `reconcile`.
     """
+    now = home.now()
+    problems = rate(home, now, in_memory)
+    rankings.store(home, rankings.work_out(home, now))
+    return problems
+
+
+def rate(home: Home, now: dt.datetime, in_memory: dict[tuple[str, int], SeasonClaims] | None = None) -> list[Problem]:
+    """Do all of `catch_up` but the rankings."""
     from matchweek.tracker.derive.reconciling import reconcile
 
     prepare(home)
     problems = reconcile(home, in_memory)
-    now = home.now()
     rated = rate_leagues(home, now)
     with home.transaction() as session:
         rate_europe(session, home.regulations, now)
-        store_ranking(session, home.regulations, now)
-        store_years(session, home.regulations, now)
-        ratings.thin_out_checkpoints(session)  # only now, as the years are worked out from them
-    _shrink(home)
     if rated:
         log.info("Rated %s matches", f"{rated:,}")
     return problems
-
-
-def _shrink(home: Home) -> None:
-    """Give the disk back any large space that the derived data has left free, as after an upgrade."""
-    try:
-        home.database.shrink()
-    except StorageError as error:
-        log.warning("The database keeps its free space until a later pass: %s", error)
 
 
 def catch_up_if_behind(home: Home) -> None:

@@ -4,13 +4,13 @@ import datetime as dt
 import logging
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from sqlmodel import Session
 
-from matchweek.dependencies import MODEL
 from matchweek.errors import MatchweekError, UsageError
 from matchweek.football.competitions import Competition
 from matchweek.football.dates import YEARS
@@ -141,7 +141,8 @@ def backtest(
         if shipped is not None and not home.catalogue[every.matches[0].league].scale:
             # No model learns from these matches, and there may be no others to learn from.
             learnt_from, fallback = shipped, models.load(models.untrained(now))
-        walks = _walk(learnt_from, every, [level, Level.HISTORY] if also_without_odds else [level], fallback, kept)
+        levels = [level, Level.HISTORY] if also_without_odds else [level]
+        walks = _walk(home, learnt_from, every, levels, fallback, kept)
         chances, failed = walks[0]
         forecast = np.isfinite(chances[:, 0]) & [not against or match.id in theirs for match in every.matches]
         wanted = every.where(forecast)
@@ -194,21 +195,21 @@ def _levels_note(lines: Sequence[Sequence[Cell]]) -> str:
 
 
 def _walk(
-    played: Examples, wanted: Examples, levels: Sequence[Level], fallback: "Model | None", kept: FileCache | None
+    home: Home,
+    played: Examples,
+    wanted: Examples,
+    levels: Sequence[Level],
+    fallback: "Model | None",
+    kept: FileCache | None,
 ) -> list["WalkForwardResult"]:
     """`walk_forward` at each level, with models that learn from `played`, taken from `kept` where it has them."""
     from matchweek.predictor.evaluation.walk_forward import walk_forward
     from matchweek.predictor.training import TrainingData
+    from matchweek.tracker.evaluate.past_models import past_models
 
-    def kept_weights(digest: str, train: Callable[[], bytes]) -> bytes:
-        assert kept
-        return kept.get(f"{MODEL.fingerprint()} {digest}", train)
-
-    training_data = TrainingData(played)
+    training_data, train = TrainingData(played), partial(past_models, home, kept)
     with working("Training and forecasting past seasons"):
-        return [
-            walk_forward(training_data, wanted, level, fallback, kept_weights if kept else None) for level in levels
-        ]
+        return [walk_forward(training_data, wanted, level, fallback, train) for level in levels]
 
 
 def _keep(

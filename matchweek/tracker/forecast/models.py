@@ -223,10 +223,8 @@ def _cached(
 
     `train` must learn from the results known by `until`. Its failure is cached too, as it would only fail again.
     """
-    stamps = session.info.setdefault("training stamps", {})  # a session sees one state of the database
-    if until not in stamps:
-        stamps[until] = model_cache.training_stamp(session, until, regulations.catalogue.international())
-    key = hashlib.sha256(repr((MODEL.fingerprint(), kind, stamps[until])).encode()).hexdigest()[:32]
+    stamp = model_cache.training_stamp(session, until, tuple(regulations.catalogue.international()))
+    key = hashlib.sha256(repr((MODEL.fingerprint(), kind, stamp)).encode()).hexdigest()[:32]
     row = model_cache.find(session, key, now)
     if row:
         return row

@@ -67,10 +67,10 @@ def fetch(
     """
     clock = clock or ClockCheck(home)
     results, disagreeing = {}, {}
+    with home.read() as session:
+        known = journal.downloads(session)
 
     def fetch_from(provider: Provider) -> None:
-        with home.read() as session:
-            known = journal.downloads(session)
         due = _files_due(home, provider, known)
         if not due:
             return
@@ -249,8 +249,9 @@ def has_failed(row: DownloadRow) -> bool:
 
 
 def _fetch_files(
-    home: Home, provider: Provider, client: _Client, due: Sequence[Wanted], known: DownloadRows
+    home: Home, provider: Provider, client: _Client, due: Sequence[Wanted], known: dict[tuple[str, str], DownloadRow]
 ) -> FetchResult:
+    """Download a source's files in turn, and put each attempt in `known`."""
     source, fetched = provider.source, FetchResult()
     failures: Counter[tuple[str, bool]] = Counter()  # in a row, by address and by whether the files are secondary
     for file in with_progress(due, f"Fetching {source}"):
@@ -262,7 +263,7 @@ def _fetch_files(
         if FAILURES_IN_A_ROW in (failures[kind], failures[file.url_setting, False]):
             continue
         before = known.get((file.source, file.path))
-        row = _fetch_file(home, provider, file, before, client, fetched)
+        row = known[file.source, file.path] = _fetch_file(home, provider, file, before, client, fetched)
         fetched.outcomes[row.outcome] += 1
         if file.address:  # each is kept in a place of its own, and nothing can stand in for it
             fetched.delivered |= row.outcome == "ok"

@@ -14,6 +14,7 @@ from matchweek.report.site.directory import ClubHistory, Ending, HomeResults
 from matchweek.store import late_endings
 from matchweek.store.derived.rating_years import Packed
 from matchweek.store.late_endings import LateEnding
+from matchweek.store.remembering import remembered
 from matchweek.tracker.query.record_book import ClubMatches, RecordBook
 
 
@@ -85,6 +86,12 @@ class ClubHistories:
             if competition.is_cup:
                 found[competition] = np.unique(self._results.season[self._results.league == number]).tolist()
         return {cup: seasons for cup, seasons in found.items() if seasons}
+
+
+@remembered
+def club_histories(session: Session, regulations: Regulations, now: dt.datetime) -> ClubHistories:
+    """Return the histories that every language of a site shares."""
+    return ClubHistories(session, regulations, now)
 
 
 def _rows_of(clubs: Ints, days: Ints, club: int, wanted: tuple[int, int]) -> slice:

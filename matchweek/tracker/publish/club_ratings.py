@@ -13,7 +13,7 @@ from matchweek.report.contents.ranking import Country, RankedClub
 from matchweek.report.text.wording import translated_club, translated_country
 from matchweek.store import clubs
 from matchweek.tracker.derive.current_ratings import ranked_clubs, rated_members
-from matchweek.tracker.publish.club_histories import ClubHistories
+from matchweek.tracker.publish.club_histories import club_histories
 from matchweek.tracker.runtime.logs import printable
 
 
@@ -29,10 +29,7 @@ class RatingsReader:
             for club, details in clubs.details(session).items()
         }
         self.ranked = ranked_clubs(session, regulations, None, now)
-        histories: dict[dt.datetime, ClubHistories] = session.info.setdefault("club histories", {})
-        if now not in histories:  # every language reads the same ones
-            histories[now] = ClubHistories(session, regulations, now)
-        self.histories = histories[now]
+        self.histories = club_histories(session, regulations, now)
         self._names = {club: details.name for club, details in self.details.items()}
         leagues = leagues_among(regulations.catalogue.values())
         self._country_names = {league.pool: league.country_name for league in leagues}

@@ -165,7 +165,7 @@ class SectionBuilder:
         if models.serving(self._session, self._now, season.league) is None and not season_state.finished:
             return None, _("%(league)s has no season odds yet: no model has been trained.", league=season.league.name)
         try:
-            season_odds = current_season_odds(self._session, season, self._now)[0]
+            season_odds = current_season_odds(self._session, season, self._now)
         except NoSeasonOddsError as error:
             return None, str(error)
         return season_odds, None

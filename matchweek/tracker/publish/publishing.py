@@ -4,6 +4,7 @@ import datetime as dt
 import logging
 from collections.abc import Sequence
 from contextlib import closing
+from functools import partial
 
 from sqlmodel import Session
 
@@ -32,7 +33,7 @@ from matchweek.tracker.publish.site_version import (
     save_version,
     saved_version,
 )
-from matchweek.tracker.runtime import clock
+from matchweek.tracker.runtime import clock, second_core
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.seasons import weekly_odds
 
@@ -75,7 +76,8 @@ def publish_site(home: Home, *, always: bool = False, with_issue: bool = True) -
     with closing(session), home.read() as session:
         files = _files(session, home, contents) | _checked_file(home, version)
         # Without a digest the next pass renders again, so the failure is reported until it is fixed.
-        folder.write(home.site, files, None if failures else version.name, cache_folder / KNOWN_FILES)
+        digest = None if failures else version.name
+        folder.write(home.site, files, digest, cache_folder / KNOWN_FILES, partial(second_core.share, home))
     log.info("Rendered %s", home.site / "index.html")
     if failures:
         raise MatchweekError("; ".join(failures))

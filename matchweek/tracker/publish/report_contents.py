@@ -3,7 +3,9 @@
 import datetime as dt
 import json
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from sqlmodel import Session
@@ -38,6 +40,7 @@ from matchweek.tracker.publish.source_credits import source_credits
 from matchweek.tracker.query import lookup
 from matchweek.tracker.query.freshness import freshness
 from matchweek.tracker.query.queries import members
+from matchweek.tracker.runtime import second_core
 from matchweek.tracker.runtime.home import Home
 
 log = logging.getLogger(__name__)
@@ -54,7 +57,7 @@ SHORTEST_SPAN = dt.timedelta(days=4)
 
 def reported_leagues(session: Session, home: Home) -> list[Competition]:
     """The leagues to report on: those with stored matches, and followed ones whose downloads have brought none."""
-    asked = {row.league for row in journal.downloads(session).values()}
+    asked = journal.leagues_asked_for(session)
     stored = leagues_among(lookup.followed_leagues(session, home))
     return list(dict.fromkeys([*stored, *(league for league in home.followed if league.id in asked)]))
 
@@ -99,7 +102,8 @@ def build_contents(
 ) -> tuple[ReportContents, list[str]]:
     """The report's contents, and an error message for each league that a failure kept out of it.
 
-    The comparisons of every two clubs take a second, and only the site needs them.
+    The comparisons of every two clubs take a second, and only the site needs them. With them, the caller
+    must hold the write lock.
     """
     zone, since = home.settings.timezone, changes_since(home, now, looks_back=looks_back)
     favourites, unknown = find_favourites(session, home)
@@ -134,20 +138,12 @@ def build_contents(
     contents.ranking = builder.ratings.ranking({club.id: club.page for club in contents.clubs}, favourites)
     contents.directory = club_directory.directory(session, home, builder.ratings, contents.clubs)
     if with_comparisons:
-        try:
-            contents.comparisons = club_directory.comparisons(session, home, builder.ratings, contents)
-        except StorageError:
-            raise
-        except Exception as error:
-            log.exception("The comparisons of clubs could not be gathered")
-            failures.append(f"comparisons of clubs: {error}")
-        try:
-            add_history(session, home, contents)
-        except StorageError:
-            raise
-        except Exception as error:
-            log.exception("The pages about the past could not be gathered")
-            failures.append(f"the pages about the past: {error}")
+        compare = partial(club_directory.comparisons, session, home, builder.ratings, contents)
+        with second_core.started(home, compare) as comparisons:
+            with _failing_alone("the pages about the past", failures):
+                add_history(session, home, contents)
+            with _failing_alone("comparisons of clubs", failures):
+                contents.comparisons = comparisons()
     try:
         contents.extra_places = extra_places(session, home, sections, now)
     except WrongSettingError as error:
@@ -161,6 +157,18 @@ def build_contents(
     contents.languages = SiteLanguages(home.language_codes)
     contents.record, contents.backtest = _live_record(session, home, now), _backtest(home)
     return contents, failures
+
+
+@contextmanager
+def _failing_alone(part: str, failures: list[str]) -> Iterator[None]:
+    """Add an error in gathering a part of the site to `failures`, so that the rest is still rendered."""
+    try:
+        yield
+    except StorageError:
+        raise
+    except Exception as error:
+        log.exception("Gathering %s failed", part)
+        failures.append(f"{part}: {error}")
 
 
 def _scores(records: Iterable[Mapping[str, Any]]) -> list[ForecasterScore]:

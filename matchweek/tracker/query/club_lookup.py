@@ -1,7 +1,7 @@
 """The one look-up of a stored club by a name that someone has typed, in a command, a setting or a table."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -177,7 +177,7 @@ class ClubLookup:
         return rows
 
     @cached_property
-    def _details(self) -> dict[int, clubs.ClubDetails]:
+    def _details(self) -> Mapping[int, clubs.ClubDetails]:
         return clubs.details(self._session)
 
     @cached_property
@@ -193,7 +193,7 @@ class ClubLookup:
 
 def spellings(session: Session, catalogue: Catalogue) -> list[Spelling]:
     """Return every club's spellings, with those of the own leagues that are in the settings."""
-    found = clubs.spellings(session)
+    found = list(clubs.spellings(session))
     for pool in dict.fromkeys(competition.pool for competition in catalogue.values() if competition.scale is None):
         found += clubs.spellings(session, pool)
     return found

@@ -17,6 +17,7 @@ from matchweek.football.records import PROVISIONAL, Status
 from matchweek.football.season.withdrawals import marked_as_withdrawn
 from matchweek.store import acknowledgements, claims, clubs, journal, matches, notes, overview
 from matchweek.store.journal import DownloadRow, ProblemKind
+from matchweek.store.remembering import remembered
 from matchweek.tracker.query import lookup
 from matchweek.tracker.query.stored_seasons import stored_season
 from matchweek.tracker.runtime.home import Home
@@ -102,16 +103,17 @@ def note_suspensions(session: Session, states: Iterable[Freshness], now: dt.date
 
 def unconfirmed(session: Session, home: Home, league: Competition, seasons: Iterable[int]) -> set[int]:
     """The ids of these seasons' fixtures whose date is a placeholder, or which the fixture list omits."""
+    return {match for season in set(seasons) for match in _unconfirmed_in(session, home, league, season)}
+
+
+@remembered
+def _unconfirmed_in(session: Session, home: Home, league: Competition, season: int) -> Sequence[int]:
+    listed = lookup.season_matches(session, league, season, home.now())
     if league.is_international:  # no fixture list has it, but its sources give a time once the day is set
-        listed = (match for year in set(seasons) for match in lookup.season_matches(session, league, year, home.now()))
-        return {match.id for match in listed if match.status is Status.SCHEDULED and match.kickoff is None}
+        return [match.id for match in listed if match.status is Status.SCHEDULED and match.kickoff is None]
     list_ends, club_ids = _list_ends(_downloads(session, home, league)), _club_ids(session, league)
-    found = set()
-    for season in set(seasons):
-        season_matches = lookup.season_matches(session, league, season, home.now())
-        statuses = date_statuses(season_matches, claims.of_season(session, league.id, season), club_ids, list_ends)
-        found |= {match for match, status in statuses.items() if status is DateStatus.UNCONFIRMED}
-    return found
+    statuses = date_statuses(listed, claims.of_season(session, league.id, season), club_ids, list_ends)
+    return [match for match, status in statuses.items() if status is DateStatus.UNCONFIRMED]
 
 
 def _suspension_note(league: Competition) -> str:

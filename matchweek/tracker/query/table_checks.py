@@ -1,7 +1,7 @@
 """What a reader should know of a table's sources, as `table`, `status` and the site all say it."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlmodel import Session
 
@@ -28,7 +28,7 @@ def comparison(session: Session, season: LeagueSeason, state: SeasonState, day: 
     return TableComparison(state, full_names | season.spellings, readings)
 
 
-def source_notes(session: Session, season: LeagueSeason, moment: dt.datetime, names: dict[int, str]) -> list[str]:
+def source_notes(session: Session, season: LeagueSeason, moment: dt.datetime, names: Mapping[int, str]) -> list[str]:
     """Footnotes for a table: the deductions that come from Wikipedia, and any doubt about its results."""
     deductions = season.taken_in_force(season.league.day(moment))
     notes = [_deduction_note(names[club], deduction.total, deduction.since) for club, deduction in deductions.items()]
@@ -60,7 +60,7 @@ def _deduction_note(club: str, points: int, since: dt.date) -> str:
 
 
 def doubts(
-    session: Session, season: LeagueSeason, moment: dt.datetime, names: dict[int, str] | None = None
+    session: Session, season: LeagueSeason, moment: dt.datetime, names: Mapping[int, str] | None = None
 ) -> list[str]:
     """Sentences on why a table's results may be wrong: they are provisional, or Wikipedia's table differs."""
     if season.league.is_cup:
@@ -90,7 +90,7 @@ def _provisional_note(provisional: int, played: int) -> str:
     )
 
 
-def _disagreement_note(differences: Sequence[Difference], names: dict[int, str]) -> str:
+def _disagreement_note(differences: Sequence[Difference], names: Mapping[int, str]) -> str:
     examples = [_example(names[difference.club], difference) for difference in differences[:CLUBS_NAMED]]
     return ngettext(
         "Wikipedia’s table has disagreed with this one for %(days)s days or more on the results of %(num)s club: "

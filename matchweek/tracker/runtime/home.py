@@ -57,6 +57,7 @@ class Home:
         self.translations = self.path / "locale"  # the owner's own catalogues
         self.database = Database(self.path / "matchweek.db")
         self.set_clock = now
+        self._held_clock: dt.datetime | None = None
         # An empty file, which can be made on a full disk, dated when a pass failed that could not record its failure.
         self.failure_mark = self.path / "last-pass-failed"
         self.daemon_lock = self.path / "daemon.lock"
@@ -186,7 +187,16 @@ class Home:
         return _is_locked(self.daemon_lock)
 
     def now(self) -> dt.datetime:
-        return (self.set_clock or dt.datetime.now(dt.UTC)).astimezone(dt.UTC)
+        return (self._held_clock or self.set_clock or dt.datetime.now(dt.UTC)).astimezone(dt.UTC)
+
+    @contextmanager
+    def holding_clock(self) -> Iterator[None]:
+        """Keep `now` the same until the block ends, so that all that is worked out there is of one moment."""
+        self._held_clock = self.now()
+        try:
+            yield
+        finally:
+            self._held_clock = None
 
     def today(self) -> dt.date:
         return self.now().astimezone(self.settings.timezone).date()

@@ -46,6 +46,11 @@ def working(description: str, total: int | None = None) -> Iterator[Advance]:
         yield stack.enter_context(display.showing(description, total))
 
 
+def show_nothing() -> None:
+    """Keep all later work from being shown, as in a helper process."""
+    _display.set(_LogLines())  # which logs only once it is entered
+
+
 class _Display(Protocol):
     def showing(self, description: str, total: int | None) -> AbstractContextManager[Advance]: ...
 

@@ -21,6 +21,7 @@ from matchweek.simulation.season_odds import ClubOdds, SeasonOdds
 from matchweek.simulation.summary import completed
 from matchweek.store import clubs
 from matchweek.store.record import odds_history
+from matchweek.store.remembering import remembered
 from matchweek.tracker.forecast import models
 from matchweek.tracker.forecast.forecasts import previewed_fixtures
 from matchweek.tracker.query import lookup
@@ -60,16 +61,24 @@ def simulation_input_at(
     )
 
 
-def current_season_odds(
-    session: Session, season: LeagueSeason, now: dt.datetime, uefa: UefaForecaster | None = None
-) -> tuple[SeasonOdds, str | None]:
-    """The season odds now, and the hash to cache them under. The hash is None if they came from the cache."""
-    simulation_input = simulation_input_at(session, season, now, now, uefa)
-    digest = simulation_input.digest(models.serving(session, now, season.league))
-    stored = odds_history.latest(session, season.league.id, digest)
-    if stored:
-        return stored, None
-    return simulation_input.simulate(scorelines_at(session, season, now, now), stakes=True), digest
+def cached_season_odds(session: Session, season: LeagueSeason, now: dt.datetime) -> tuple[SeasonOdds | None, str]:
+    """The season odds now if they are cached, and the hash to cache them under."""
+    _input, digest = _input_now(session, season, now)
+    return odds_history.latest(session, season.league.id, digest), digest
+
+
+def current_season_odds(session: Session, season: LeagueSeason, now: dt.datetime) -> SeasonOdds:
+    """The season odds now, from the cache if it has them."""
+    cached, _digest = cached_season_odds(session, season, now)
+    simulation_input, _digest = _input_now(session, season, now)
+    return cached or simulation_input.simulate(scorelines_at(session, season, now, now), stakes=True)
+
+
+@remembered
+def _input_now(session: Session, season: LeagueSeason, now: dt.datetime) -> tuple[SimulationInput, str]:
+    """A season's simulation input now, and its hash. A pass must have finished training."""
+    simulation_input = simulation_input_at(session, season, now, now)
+    return simulation_input, simulation_input.digest(models.serving(session, now, season.league))
 
 
 def season_odds_on(
@@ -77,8 +86,7 @@ def season_odds_on(
 ) -> SeasonOdds:
     """Return the season odds at a moment. Today's always have their races' outlooks."""
     if moment == now:
-        season_odds, _digest = current_season_odds(session, season, now)
-        return season_odds
+        return current_season_odds(session, season, now)
     scorelines = scorelines_at(session, season, moment, now)
     return simulation_input_at(session, season, moment, now).simulate(scorelines, stakes=with_outlooks)
 
@@ -297,7 +305,7 @@ def list_stakes(home: Home, leagues: Sequence[str] = (), *, only_races: bool = F
         seasons, notes = chosen_seasons(session, home, leagues, None, None)
         for season in seasons:
             try:
-                season_odds, _digest = current_season_odds(session, season, now)
+                season_odds = current_season_odds(session, season, now)
             except NoSeasonOddsError as reason:
                 notes.append(str(reason))
                 continue

@@ -1,7 +1,7 @@
 """`table`: a league's standings on any day, with its deductions, awarded scores and other rulings."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -120,7 +120,7 @@ def _cells(ending: Ending, row: Standing, name: str, half: str | None) -> tuple[
     )
 
 
-def remarks(season_state: SeasonState, names: dict[int, str]) -> list[str]:
+def remarks(season_state: SeasonState, names: Mapping[int, str]) -> list[str]:
     """Return the footnotes of a table: deductions, removed clubs and anything else that changes its usual order."""
     if season_state.rules.phases.is_unknown:
         return [format_note(season_state)]
@@ -229,9 +229,7 @@ def stored_playoff(
 
 def outside_table(session: Session, season: LeagueSeason, moment: dt.datetime) -> list[Match]:
     """A season's play-offs and deciding matches, as known at a moment."""
-    read: dict[tuple[str, int], list[Match]] = session.info.setdefault("play-off matches", {})  # for every past week
-    key = season.league.id, season.season
-    if key not in read:
-        read[key] = [match for match in matches.of_season(session, *key) if match.stage is Stage.PLAYOFF]
+    stored = matches.of_season(session, season.league.id, season.season)
+    playoffs = [match for match in stored if match.stage is Stage.PLAYOFF]
     for_the_title = {match.id for match in season.knockouts}
-    return [season.league.as_of(match, moment) for match in read[key] if match.id not in for_the_title]
+    return [season.league.as_of(match, moment) for match in playoffs if match.id not in for_the_title]

@@ -49,7 +49,7 @@ def _home_chances(
         open_ties = [tie for tie in season.at(now).ties if tie.winner is None and len(tie.matches_left) == 1]
         if not open_ties:
             return []
-        odds = stored_odds(session, season, now) if only_stored else current_season_odds(session, season, now)[0]
+        odds = stored_odds(session, season, now) if only_stored else current_season_odds(session, season, now)
     except NoSeasonOddsError:
         return []
     by_club = {club_odds.club: club_odds.chances for club_odds in odds.club_odds}

@@ -5,7 +5,10 @@ A week that no pass covered is reconstructed later from what was known then. `we
 
 import datetime as dt
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
 
 from sqlmodel import Session
 
@@ -13,20 +16,22 @@ from matchweek.errors import MatchweekError, NoSeasonOddsError
 from matchweek.football.competitions import Competition
 from matchweek.football.season.rulings import LeagueSeason
 from matchweek.football.season.tables import Band
+from matchweek.jobs import or_error, unless_error
 from matchweek.simulation.season_odds import SeasonOdds
 from matchweek.simulation.summary import with_european_chances
 from matchweek.store import matches
 from matchweek.store.derived import ratings
 from matchweek.store.record import forecasts, odds_history
 from matchweek.store.record.odds_history import ReconstructionBasis, Week, WeekKind
+from matchweek.store.tables import ModelRow
 from matchweek.tracker.derive.league_ratings import ONE_DAY, pools_before
 from matchweek.tracker.forecast import models
 from matchweek.tracker.query import lookup
+from matchweek.tracker.runtime import second_core
 from matchweek.tracker.runtime.home import Home
-from matchweek.tracker.runtime.progress import with_progress
 from matchweek.tracker.seasons.europe.european_places import european_places, own_places
-from matchweek.tracker.seasons.europe.uefa_outlook import UefaForecaster, season_followed
-from matchweek.tracker.seasons.season_odds import current_season_odds
+from matchweek.tracker.seasons.europe.uefa_outlook import UefaForecaster, keep_latest_outlook, season_followed
+from matchweek.tracker.seasons.season_odds import cached_season_odds, current_season_odds
 from matchweek.tracker.seasons.simulation_input import Preview, SimulationInput, preview_at, preview_in_pool
 from matchweek.tracker.seasons.standings import load_season, outside_table
 from matchweek.tracker.seasons.weeks import IssueTimes, is_outgrown, missing_weeks, week_on_time
@@ -37,57 +42,114 @@ log = logging.getLogger(__name__)
 RECONSTRUCTION_RUNS = 2000
 
 
+class _Plan(NamedTuple):
+    """What a competition's season odds need in this pass."""
+
+    season: LeagueSeason
+    cached: SeasonOdds | None  # today's odds, if their inputs have not changed
+    digest: str  # of those inputs
+    week_on_time: dt.date | None  # the day of an issue whose odds are today's
+    past_weeks: IssueTimes  # the issues whose odds must be reconstructed
+    past_model: ModelRow | None  # for those
+
+
 def update_season_odds(home: Home) -> None:
     """Update every followed league's and cup's season odds. One's failure is raised after the others are done."""
-    failures = []
-    # Every league needs the same outlooks of the UEFA cups.
-    uefa = UefaForecaster(home.regulations, home.now())
-    past_uefa = UefaForecaster(home.regulations, home.now(), RECONSTRUCTION_RUNS)
+    now = home.now()
+    failures: list[str] = []
     season = season_followed(home)
     if season:
-        try:
-            uefa.keep_latest(home, season)
-        except MatchweekError as error:
-            failures.append(f"the extra Champions League places: {error}")
-    for league in with_progress([*home.followed, *home.cups], "Simulating seasons"):
-        try:
-            _update(home, league, uefa, past_uefa)
-            _add_european_chances(home, league, past_uefa)
-        except NoSeasonOddsError:
-            continue
-        except MatchweekError as error:
-            failures.append(f"{league.id}: {error}")
+        with _noting_failure("the extra Champions League places", failures):
+            keep_latest_outlook(home, season, now)
+    plans = []
+    for league in (*home.followed, *home.cups):
+        with _noting_failure(league.id, failures):
+            plan = _plan(home, league, now)
+            if plan:
+                plans.append(plan)
+
+    past_uefa = UefaForecaster(home.regulations, now, RECONSTRUCTION_RUNS)  # every league needs the same outlooks
+    for plan, (today, past_weeks) in zip(plans, _simulate(home, plans, now, past_uefa), strict=True):
+        with _noting_failure(plan.season.league.id, failures):
+            _store_today(home, plan, unless_error(today))
+            _store_past_weeks(home, plan.season, unless_error(past_weeks))
+            _add_european_chances(home, plan.season.league, past_uefa)
     if failures:
         raise MatchweekError("; ".join(failures))
 
 
-def _update(home: Home, league: Competition, uefa: UefaForecaster, past_uefa: UefaForecaster) -> None:
-    now = home.now()
+@contextmanager
+def _noting_failure(subject: str, failures: list[str]) -> Iterator[None]:
+    """Add an error to `failures`. It is none that a season cannot be simulated, which its page explains."""
+    try:
+        yield
+    except NoSeasonOddsError:
+        pass
+    except MatchweekError as error:
+        failures.append(f"{subject}: {error}")
+
+
+def _plan(home: Home, league: Competition, now: dt.datetime) -> _Plan | None:
+    """Return what a competition needs, or None if it has no season to simulate. Any model for past weeks is stored."""
     with home.read() as session:
         number = matches.season_on(session, league, league.day(now))
         if number is None or models.serving(session, now, league) is None:
-            return
+            return None
         if league.is_international and number != league.season_of(league.day(now)):  # the pages do not show it
-            return
+            return None
         season = load_season(session, home, league, number)
-        season_odds, digest = current_season_odds(session, season, now, uefa)
-    with home.transaction() as session:
-        if digest:
-            odds_history.keep_latest(session, league.id, digest, season_odds)
-            _forget_if_outgrown(session, season)  # a history that changes by much brings a new model, and so new odds
+        cached, digest = cached_season_odds(session, season, now)
+    if cached is None:  # a history that changes by much brings a new model, and so new odds
+        _forget_if_outgrown(home, season)
+    with home.read() as session:
         stored = odds_history.days_stored(session, league.id, number)
         missing = missing_weeks(dict(_issue_times(session, home, season)), stored)
-        day = week_on_time(missing, now)
-        if day:
-            del missing[day]
-            odds_history.add_week(
-                session,
-                league.id,
-                number,
-                Week(day, WeekKind.LIVE if home.live else WeekKind.REPLAY, season_odds.club_odds),
-            )
-    if missing:
-        _reconstruct(home, season, missing, past_uefa)
+        on_time = week_on_time(missing, now)
+        past_weeks = {day: due for day, due in missing.items() if day != on_time}
+        if not past_weeks or not models.can_look_back(session, league, number):
+            return _Plan(season, cached, digest, on_time, {}, None)
+        model = models.model_on(session, season, _eve(league, min(past_weeks), now), now)
+    if model.id is None and league.scale:
+        with home.transaction() as session:
+            forecasts.add_model(session, model)
+    return _Plan(season, cached, digest, on_time, past_weeks, model)
+
+
+def _simulate(
+    home: Home, plans: Sequence[_Plan], now: dt.datetime, past_uefa: UefaForecaster
+) -> list[tuple[SeasonOdds | MatchweekError, list[Week] | MatchweekError]]:
+    """Return each plan's odds of today and its past weeks, or the error that kept either from being worked out."""
+    today = {plan.season: partial(_odds_today, home, plan.season, now) for plan in plans if plan.cached is None}
+    past = {plan.season: partial(_reconstruct, home, plan, now, past_uefa) for plan in plans if plan.past_weeks}
+    # Each core starts at one end, so a single past week's outlook of the cups is worked out on only one.
+    jobs: list[Callable[[], Any]] = [*today.values(), *past.values()]
+    results = second_core.share(home, [partial(or_error, job) for job in jobs], "Simulating seasons")
+    new_odds = dict(zip(today, results[: len(today)], strict=True))
+    new_weeks = dict(zip(past, results[len(today) :], strict=True))
+    return [(plan.cached or new_odds[plan.season], new_weeks.get(plan.season, [])) for plan in plans]
+
+
+def _odds_today(home: Home, season: LeagueSeason, now: dt.datetime) -> SeasonOdds:
+    with home.read() as session:
+        return current_season_odds(session, season, now)
+
+
+def _store_today(home: Home, plan: _Plan, season_odds: SeasonOdds) -> None:
+    league_id = plan.season.league.id
+    with home.transaction() as session:
+        if plan.cached is None:
+            odds_history.keep_latest(session, league_id, plan.digest, season_odds)
+        if plan.week_on_time:
+            week = Week(plan.week_on_time, WeekKind.LIVE if home.live else WeekKind.REPLAY, season_odds.club_odds)
+            odds_history.add_week(session, league_id, plan.season.season, week)
+
+
+def _store_past_weeks(home: Home, season: LeagueSeason, weeks: Sequence[Week]) -> None:
+    if weeks:
+        with home.transaction() as session:
+            for week in weeks:
+                odds_history.add_week(session, season.league.id, season.season, week)
+        log.info("Reconstructed %d weeks of season odds for %s", len(weeks), season.league.id)
 
 
 def _add_european_chances(home: Home, league: Competition, uefa: UefaForecaster) -> None:
@@ -107,7 +169,7 @@ def _add_european_chances(home: Home, league: Competition, uefa: UefaForecaster)
                 has_chances = any(Band.CHAMPIONS_LEAGUE in odds.chances for odds in week.club_odds)
                 if has_chances or week.day > home.today() or by_club.keys() != set(season.clubs):
                     continue
-                europe = european_places(session, season, lookup.end_of(league, week.day - ONE_DAY, now), now, uefa)
+                europe = european_places(session, season, _eve(league, week.day, now), now, uefa)
                 club_odds = with_european_chances([by_club[club] for club in season.clubs], europe)
                 filled.append((number, week._replace(club_odds=club_odds)))
     if filled:
@@ -129,16 +191,23 @@ def _issue_times(session: Session, home: Home, season: LeagueSeason) -> Iterator
         slot = report.next_slot(slot, zone)
 
 
-def _forget_if_outgrown(session: Session, season: LeagueSeason) -> None:
+def _forget_if_outgrown(home: Home, season: LeagueSeason) -> None:
     """Delete the season's reconstructed weeks if `is_outgrown`, so that they are worked out again."""
     league = season.league
-    before = odds_history.reconstruction_basis(session, league.id)
-    basis = ReconstructionBasis(season.season, ratings.count(session, league.last_day(season.season - 1), league))
-    if before and is_outgrown(before, basis):
-        odds_history.forget_reconstructed(session, league.id, season.season)
-    elif before and before.season == basis.season:
+    with home.read() as session:
+        before = odds_history.reconstruction_basis(session, league.id)
+        basis = ReconstructionBasis(season.season, ratings.count(session, league.last_day(season.season - 1), league))
+    has_outgrown = before is not None and is_outgrown(before, basis)
+    if before and before.season == basis.season and not has_outgrown:
         return  # the old count is kept, so that small changes add up
-    odds_history.set_reconstruction_basis(session, league.id, basis)
+    with home.transaction() as session:
+        if has_outgrown:
+            odds_history.forget_reconstructed(session, league.id, season.season)
+        odds_history.set_reconstruction_basis(session, league.id, basis)
+
+
+def _eve(league: Competition, day: dt.date, now: dt.datetime) -> dt.datetime:
+    return lookup.end_of(league, day - ONE_DAY, now)
 
 
 def _previews(
@@ -154,18 +223,15 @@ def _previews(
         yield preview_in_pool(season, pool)
 
 
-def _reconstruct(home: Home, season: LeagueSeason, issues: IssueTimes, uefa: UefaForecaster) -> None:
-    """Store odds for these past issues, each from the results before its day, by a model that saw no later one."""
-    league, now = season.league, home.now()
-    eves = [lookup.end_of(league, day - dt.timedelta(days=1), now) for day in issues]
+def _reconstruct(home: Home, plan: _Plan, now: dt.datetime, uefa: UefaForecaster) -> list[Week]:
+    """Return a plan's past weeks, each from the results before its day, by a model that saw no later one."""
+    assert plan.past_model
+    season, network = plan.season, models.load(plan.past_model)
+    eves = [_eve(season.league, day, now) for day in plan.past_weeks]
     with home.read() as session:
-        if not models.can_look_back(session, league, season.season):
-            return
-        row = models.model_on(session, season, eves[0], now)
-        network = models.load(row)
         season_odds: SeasonOdds | None = None
         weeks, last = [], None
-        for day, eve, preview in zip(issues, eves, _previews(session, season, eves, now), strict=True):
+        for day, eve, preview in zip(plan.past_weeks, eves, _previews(session, season, eves, now), strict=True):
             season_state = season.at(eve)
             europe = european_places(session, season, eve, now, uefa)
             known = season_state.results_so_far, season_state.deducted, europe
@@ -175,9 +241,4 @@ def _reconstruct(home: Home, season: LeagueSeason, issues: IssueTimes, uefa: Uef
                 season_odds = week_input.simulate(network.scorelines, RECONSTRUCTION_RUNS)
             last = known
             weeks.append(Week(day, WeekKind.RECONSTRUCTED, season_odds.club_odds))
-    with home.transaction() as session:
-        if row.id is None and league.scale:
-            forecasts.add_model(session, row)
-        for week in weeks:
-            odds_history.add_week(session, league.id, season.season, week)
-    log.info("Reconstructed %d weeks of season odds for %s", len(weeks), league.id)
+    return weeks

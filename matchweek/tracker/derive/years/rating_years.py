@@ -4,6 +4,7 @@ import datetime as dt
 import hashlib
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from sqlmodel import Session
@@ -12,13 +13,29 @@ from matchweek.football.competitions import Catalogue
 from matchweek.football.season.rules import Regulations
 from matchweek.store import clubs, matches
 from matchweek.store.derived import rating_years
-from matchweek.store.derived.rating_years import LAYOUTS, NO_LEAGUE, Packed, Part, StoredYear, YearRows, year_of
+from matchweek.store.derived.rating_years import (
+    LAYOUTS,
+    NO_LEAGUE,
+    Packed,
+    Part,
+    StoredYear,
+    YearBlobs,
+    YearRows,
+    year_of,
+)
 from matchweek.tracker.derive.league_ratings import ONE_DAY
 from matchweek.tracker.derive.years.daily_ranking import in_order_of_names
 from matchweek.tracker.derive.years.year_rows import YearMaker
 from matchweek.tracker.runtime.progress import with_progress
 
 ALL_DAYS = (dt.date.min, dt.date.max)
+
+
+class YearChanges(NamedTuple):
+    """The stored years that are right, and those that have been worked out anew."""
+
+    right: list[int]
+    new: dict[int, tuple[StoredYear, YearBlobs]]
 
 
 def _days_by_year(session: Session, catalogue: Catalogue, now: dt.datetime) -> dict[int, tuple[dt.date, dt.date]]:
@@ -41,26 +58,25 @@ def _first_crossed(session: Session, catalogue: Catalogue, now: dt.datetime) -> 
     return matches.first_result_known(session, list(catalogue), *sorted((stored_at, now))) or dt.date.max
 
 
-def store_years(session: Session, regulations: Regulations, now: dt.datetime) -> None:
-    """Work out and store the years that are out of date. The leagues and Europe must be rated first."""
+def changed_years(session: Session, regulations: Regulations, now: dt.datetime) -> YearChanges:
+    """Work out the years that are out of date. The leagues and Europe must be rated first."""
     catalogue = regulations.catalogue
-    rating_years.forget_from(session, _first_crossed(session, catalogue, now))
+    first_wrong = year_of(_first_crossed(session, catalogue, now))
     days = _days_by_year(session, catalogue, now)
     inputs = _inputs(session, catalogue, days.items())
     details = clubs.details(session)
-    right = []
+    changes = YearChanges([], {})
     for year, stored in rating_years.stored(session).items():
-        if stored.inputs == inputs.get(year) and stored.clubs == in_order_of_names(set(stored.clubs), details):
-            right.append(year)
-    rating_years.keep_only(session, right)
-    missing = [year for year in days if year not in right]
+        has_same_inputs = year < first_wrong and stored.inputs == inputs.get(year)
+        if has_same_inputs and stored.clubs == in_order_of_names(set(stored.clubs), details):
+            changes.right.append(year)
+    missing = [year for year in days if year not in changes.right]
     if missing:
         maker = YearMaker(session, regulations, now)
         for year in with_progress(missing, "Ranking past days"):
-            first, last = days[year]
-            rows, ranked = maker.rows(first, last)
-            rating_years.add(session, year, StoredYear(inputs[year], ranked), rows)
-    rating_years.set_stored_at(session, now)
+            rows, ranked = maker.rows(*days[year])
+            changes.new[year] = StoredYear(inputs[year], ranked), rating_years.compressed(rows)
+    return changes
 
 
 def _inputs(

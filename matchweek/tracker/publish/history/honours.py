@@ -19,6 +19,7 @@ from matchweek.store import published, season_stamps
 from matchweek.store.derived.file_cache import FileCache
 from matchweek.store.overview import latest_result_time
 from matchweek.tracker.query.stored_seasons import stored_season
+from matchweek.tracker.runtime import second_core
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.seasons.standings import ending_at
 
@@ -38,13 +39,14 @@ def final_tables(session: Session, home: Home, now: dt.datetime) -> dict[tuple[C
     """Return what is settled of each season on Europe's scale that has no match to come, oldest first.
 
     A season is worked out again only when its matches, the next season's or the rules have changed.
+    The caller must hold the write lock.
     """
     kept = FileCache(session, "final-tables")
     rulebook = rulebook_of(home.settings).model_dump(include=set(Rulebook.model_fields))
     shared = f"{FINAL_TABLES.fingerprint()} {rulebook}"
     readings = published.stamp(session)
     stamps = season_stamps.by_season(session)
-    tables = {}
+    seasons, jobs = [], {}
     for (league_id, season), stamp in sorted(stamps.items(), key=lambda entry: entry[0][::-1]):
         league = home.catalogue.get(league_id)
         if league is None or not league.scale or league.qualifies_for or stamp.last_day > league.day(now):
@@ -55,9 +57,12 @@ def final_tables(session: Session, home: Home, now: dt.datetime) -> dict[tuple[C
             inputs.append(latest_result_time(session, now))
         if league.day(now) - stamp.last_day < SETTLING_TIME:
             inputs += [league.day(now).isocalendar()[:2], readings]
-        packed = kept.get(repr(inputs), partial(_final_table, session, home, league, season, now))
+        seasons.append((league, season))
+        jobs[repr(inputs)] = partial(_final_table, session, home, league, season, now)
+    tables = {}
+    for key, packed in zip(seasons, kept.get_all(jobs, partial(second_core.share, home)), strict=True):
         champion, positions = json.loads(packed)
-        tables[league, season] = FinalTable(champion, dict(positions))
+        tables[key] = FinalTable(champion, dict(positions))
     kept.save()
     return tables
 

@@ -4,7 +4,6 @@ import datetime as dt
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from itertools import product
 
 from sqlmodel import Session
@@ -138,11 +137,8 @@ def _likely_winners(
 
 def _last_seasons_order(session: Session, season: LeagueSeason, now: dt.datetime) -> list[int]:
     """Return the clubs of the league's last season from the top, or none if it is not stored."""
-    orders: dict[tuple[str, int], list[int]] = session.info.setdefault("final orders", {})
-    key = season.league.id, season.season - 1
-    if key not in orders:
-        orders[key] = []
-        with suppress(NoSeasonOddsError):
-            last_season = stored_season(session, season.regulations, season.league, season.season - 1, now)
-            orders[key] = [row.club for row in last_season.at(now).table()]
-    return orders[key]
+    try:
+        last_season = stored_season(session, season.regulations, season.league, season.season - 1, now)
+    except NoSeasonOddsError:
+        return []
+    return [row.club for row in last_season.at(now).table()]

@@ -22,6 +22,7 @@ from matchweek.store import overview
 from matchweek.store.database import StorageError
 from matchweek.store.derived import uefa_outlook as cache
 from matchweek.store.derived.chance_cache import ChanceCache
+from matchweek.store.remembering import remembered
 from matchweek.tracker.forecast import models
 from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home
@@ -44,6 +45,7 @@ class UefaForecaster:
         self._calendar = regulations.catalogue[CHAMPIONS_LEAGUE]
         self._outlooks: dict[tuple[int, dt.datetime], UefaOutlook] = {}
         self._cup_runs: dict[tuple[str, int, int], CupRuns | None] = {}
+        self.digests_to_cache: dict[int, str] = {}  # by season, of the outlooks now that the cache lacked
 
     def outlook(self, session: Session, season: int, day: dt.date | None = None) -> UefaOutlook:
         """Return a season's outlook at the end of a day, by default now."""
@@ -51,22 +53,12 @@ class UefaForecaster:
         if (season, moment) not in self._outlooks:
             evidence = gather(session, self._regulations, season, moment, self._now)
             may_be_cached = moment == self._now and self._what_if is None
-            cached = cache.latest(session, self._digest(session, season, evidence)) if may_be_cached else None
+            digest = self._digest(session, season, evidence) if may_be_cached else None
+            cached = cache.latest(session, digest) if digest else None
             self._outlooks[season, moment] = cached or self._worked_out(session, season, evidence, moment)
+            if digest and not cached:
+                self.digests_to_cache[season] = digest
         return self._outlooks[season, moment]
-
-    def keep_latest(self, home: Home, season: int) -> None:
-        """Cache a season's outlook as it is now, unless it is cached."""
-        with home.read() as session:
-            evidence = gather(session, self._regulations, season, self._now, self._now)
-            digest = self._digest(session, season, evidence)
-            cached = cache.latest(session, digest)
-            outlook = cached or self._worked_out(session, season, evidence, self._now)
-        self._outlooks[season, self._now] = outlook
-        if cached:
-            return
-        with home.transaction() as session:
-            cache.keep_latest(session, digest, outlook)
 
     def _digest(self, session: Session, season: int, evidence: UefaEvidence) -> str:
         """Hash of all that the outlook now depends on."""
@@ -135,10 +127,20 @@ class UefaForecaster:
         return CupRuns(points=table[:, :-1].astype(float), winners=table[:, -1].astype(np.intp))
 
 
+@remembered
 def forecaster_of(session: Session, regulations: Regulations, now: dt.datetime) -> UefaForecaster:
-    """Return the forecaster that everything read in one session shares."""
-    forecasters: dict[dt.datetime, UefaForecaster] = session.info.setdefault("uefa forecasters", {})
-    return forecasters.setdefault(now, UefaForecaster(regulations, now))
+    """Return the forecaster that a whole query or pass shares. A pass must have finished training."""
+    return UefaForecaster(regulations, now)
+
+
+def keep_latest_outlook(home: Home, season: int, now: dt.datetime) -> None:
+    """Cache a season's outlook as it is now, unless it is cached."""
+    with home.read() as session:
+        forecaster = forecaster_of(session, home.regulations, now)
+        outlook = forecaster.outlook(session, season)
+    if season in forecaster.digests_to_cache:
+        with home.transaction() as session:
+            cache.keep_latest(session, forecaster.digests_to_cache[season], outlook)
 
 
 def season_followed(home: Home) -> int | None:
