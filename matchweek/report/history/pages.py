@@ -18,8 +18,9 @@ def history_files(page: Renderer, history: History) -> dict[str, SiteFile]:
     files: dict[str, SiteFile] = {}
     for records in (history.europe, *history.competitions):
         files[records.page] = made_later(partial(page, "history/records.html", records.page, records=records))
-    files[NUMBER_ONE_PAGE] = page("history/number_one.html", NUMBER_ONE_PAGE, timeline=charts.timeline(history.reigns))
-    files[SEASONS_PAGE] = page("history/seasons.html", SEASONS_PAGE, chart=charts.countries_chart(history.seasons))
+    timeline, chart = charts.timeline(history.reigns), charts.countries_chart(history.seasons)
+    files[NUMBER_ONE_PAGE] = made_later(partial(page, "history/number_one.html", NUMBER_ONE_PAGE, timeline=timeline))
+    files[SEASONS_PAGE] = made_later(partial(page, "history/seasons.html", SEASONS_PAGE, chart=chart))
 
     undated = partial(page, undated=True, season_page=season_page)
     # An empty page has all that the undated ones share, such as the navigation, the credits and the style sheet.

@@ -9,7 +9,7 @@ import datetime as dt
 import json
 import tomllib
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from importlib import resources
 from itertools import groupby
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from matchweek.football.competitions import Competition, RatingScale
 from matchweek.language import _
 from matchweek.ratings.arrays import Floats, Ints
 from matchweek.report.contents.ranking import Country
-from matchweek.report.site.deferred import Deferred, SiteFile, deferred
+from matchweek.report.site.deferred import Deferred, SiteFile, deferred, made_later
 from matchweek.report.text.wording import listed, seasons_spanned, slug
 
 
@@ -229,24 +229,34 @@ def finder_file(directory: Sequence[ListedClub]) -> dict[str, str]:
 def comparison_files(directory: Sequence[ListedClub], comparisons: Comparisons, today: dt.date) -> dict[str, SiteFile]:
     """The file of each club's earlier seasons and that of each country, by path."""
     files: dict[str, SiteFile] = {}
-    countries: dict[str, dict[int, object]] = {}
-    for club, shares in zip(directory, whole_percentages(comparisons.chances), strict=True):
+    countries: dict[str, list[ListedClub]] = {}
+    for club in directory:
         files |= _earlier_seasons_file(f"club-{club.slug}", comparisons.earlier[club.id])
-        countries.setdefault(club.country_file, {})[club.id] = {
-            "league": club.league and club.league.name,
-            "scale": club.scale,
-            "elo": round(club.elo),
-            "strength": round(club.strength, 2),
-            "rank": club.rank,
-            # Two bytes for each of the `visitors`: the percentages of a home win and of a draw.
-            "chances": base64.b64encode(shares[:, :2].tobytes()).decode(),
-            "next": {
-                visitor: meeting._asdict() | {"day": meeting.day.toordinal()}
-                for visitor, meeting in comparisons.next_meetings.get(club.id, {}).items()
-            },
-            **_history(comparisons.recent[club.id]),
-        }
-    visitors = [club.id for club in directory]
-    for name, clubs in countries.items():
-        files |= lookup_file(name, {"today": today.toordinal(), "visitors": visitors, "clubs": clubs})
+        countries.setdefault(club.country_file, []).append(club)
+
+    def country_script(name: str) -> str:
+        clubs = {club.id: _this_season(club, comparisons) for club in countries[name]}
+        visitors = [club.id for club in directory]
+        return _lookup_script(name, {"today": today.toordinal(), "visitors": visitors, "clubs": clubs})
+
+    files |= {_lookup_path(name): made_later(partial(country_script, name)) for name in countries}
     return files | lookup_file("competitions", comparisons.competitions)
+
+
+def _this_season(club: ListedClub, comparisons: Comparisons) -> dict[str, object]:
+    """Return what a country's file has of one of its clubs."""
+    shares = whole_percentages(comparisons.chances[comparisons.rows[club.id]])
+    return {
+        "league": club.league and club.league.name,
+        "scale": club.scale,
+        "elo": round(club.elo),
+        "strength": round(club.strength, 2),
+        "rank": club.rank,
+        # Two bytes for each of the `visitors`: the percentages of a home win and of a draw.
+        "chances": base64.b64encode(shares[:, :2].tobytes()).decode(),
+        "next": {
+            visitor: meeting._asdict() | {"day": meeting.day.toordinal()}
+            for visitor, meeting in comparisons.next_meetings.get(club.id, {}).items()
+        },
+        **_history(comparisons.recent[club.id]),
+    }

@@ -148,10 +148,13 @@ def _pages(contents: ReportContents, issues: Sequence[Issue], downloads: Downloa
         files |= history_files(page, contents.history)
     games = tips_pages(contents)
     files |= {game.path: made_later(partial(page, "tips.html", game.path, page=game, pages=games)) for game in games}
-    files["record.html"] = page("record.html", "record.html")
-    files["method.html"] = page("method.html", "method.html", tables=downloads.tables, simulations=RUNS)
-    files["data.html"] = page("data.html", "data.html", guide=downloads.guide)
-    files["archive.html"] = page("archive.html", "archive.html", issues=issues)
+    for name, values in (
+        ("record.html", {}),
+        ("method.html", {"tables": downloads.tables, "simulations": RUNS}),
+        ("data.html", {"guide": downloads.guide}),
+        ("archive.html", {"issues": issues}),
+    ):
+        files[name] = made_later(partial(page, name, name, **values))
     front = partial(page, "week.html", "index.html", stories=stories)
     asset_bytes = sum(len(text.encode()) for text in texts.values())
     files["index.html"] = made_later(partial(_front_page, front, contents, asset_bytes))

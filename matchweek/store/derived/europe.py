@@ -71,26 +71,37 @@ def load(session: Session) -> Europe | None:
     return Europe(scale, match_ids, match_days, sides)
 
 
-def save(session: Session, europe: Europe, countries: Collection[str]) -> None:
-    """Store the scale in place of the last. The views get the shifts of `countries`, those that have leagues."""
+def save(session: Session, europe: Europe, countries: Collection[str], changed_from: dt.date) -> None:
+    """Store the scale in place of the last, from which it differs only from a day on.
+
+    The views get the shifts of `countries`, those that have leagues.
+    """
     scale = europe.scale
     file = io.BytesIO()
     for array in (*scale, europe.match_ids, europe.match_days, *europe.sides):
         np.save(file, array, allow_pickle=False)
-    for table in TABLES:
-        execute(session, f"DELETE FROM {table}")
+    before = load(session)
+    first_day = 0 if changed_from == dt.date.min else changed_from.toordinal()  # the starting point is on day 0
+    outdated = before.match_ids[before.match_days >= first_day].tolist() if before else []
+    execute(session, "DELETE FROM cup_rating WHERE match_id IN (SELECT value FROM json_each(?))", json.dumps(outdated))
+    for table in ("country_shift", "club_shift"):
+        execute(session, f"DELETE FROM {table} WHERE day >= ?", changed_from.isoformat())
+    execute(session, "DELETE FROM europe")
     execute(session, "INSERT INTO europe VALUES (?)", zstandard.compress(file.getvalue()))
 
-    days = _day_cells(scale.days)
+    is_new = scale.days >= first_day
+    days = _day_cells(scale.days[is_new])
     for country in countries:
         keys = {"country": np.full(len(days), country), "day": days}
-        shifts = scale.countries[:, country_number(country)]
+        shifts = scale.countries[is_new, country_number(country)]
         rounded_columns.insert_rows(session, "country_shift", keys, _SHIFT_COLUMNS, shifts)
     clubs, club_days = scale.club_steps()
-    keys = {"club_id": clubs, "day": _day_cells(club_days)}
-    rounded_columns.insert_rows(session, "club_shift", keys, _SHIFT_COLUMNS, scale.clubs[:, :LEVEL])
-    keys = {"match_id": europe.match_ids.repeat(2), "club_id": europe.sides.club}
-    rounded_columns.insert_rows(session, "cup_rating", keys, SCALED_COLUMNS, europe.ratings_after())
+    is_new = club_days >= first_day
+    keys = {"club_id": clubs[is_new], "day": _day_cells(club_days[is_new])}
+    rounded_columns.insert_rows(session, "club_shift", keys, _SHIFT_COLUMNS, scale.clubs[is_new, :LEVEL])
+    sides = np.flatnonzero(europe.match_days.repeat(2) >= first_day)
+    keys = {"match_id": europe.match_ids.repeat(2)[sides], "club_id": europe.sides.club[sides]}
+    rounded_columns.insert_rows(session, "cup_rating", keys, SCALED_COLUMNS, europe.ratings_after(sides))
 
 
 def _day_cells(days: Ints) -> NDArray[np.str_]:

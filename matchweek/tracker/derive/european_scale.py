@@ -11,7 +11,7 @@ from matchweek.football.records import Match, Status
 from matchweek.football.season.cup_stakes import sure_of_the_top
 from matchweek.football.season.rules import Regulations
 from matchweek.predictor.features import Examples
-from matchweek.ratings.arrays import Ints, take
+from matchweek.ratings.arrays import Ints, stack, take
 from matchweek.ratings.europe.cup_inputs import CUP_INPUTS, cup_inputs
 from matchweek.ratings.europe.scale import RATING_LASTS, LeagueRatings, country_on, learn_scale
 from matchweek.ratings.pool import COLUMNS, INPUTS, as_inputs
@@ -28,17 +28,36 @@ _HOME_ADVANTAGES = ("goal_margin_base", "blend_margin_base")
 
 def rate_europe(session: Session, regulations: Regulations, now: dt.datetime) -> None:
     """Learn the scale again and store it, if it is out of date. The leagues must be rated first."""
-    if stale_from(session, regulations.catalogue, EUROPE, now):
-        with_leagues = {league.pool for league in leagues_among(regulations.catalogue.values()) if league.scale}
-        europe.save(session, _learn(session, regulations, now), sorted(with_leagues))
-        ratings.finish(session, EUROPE, [], now)
+    first_stale_day = stale_from(session, regulations.catalogue, EUROPE, now)
+    if first_stale_day is None:
+        return
+    played = played_cup_matches(session, regulations, now)
+    stored = europe.load(session)
+    unchanged = stored and _unchanged_sides(session, stored, played, first_stale_day)
+    with_leagues = {league.pool for league in leagues_among(regulations.catalogue.values()) if league.scale}
+    learnt = _learn(session, regulations, played, now, unchanged)
+    europe.save(session, learnt, sorted(with_leagues), first_stale_day if unchanged else dt.date.min)
+    ratings.finish(session, EUROPE, [], now)
+
+
+def _unchanged_sides(
+    session: Session, stored: Europe, played: Sequence[Match], first_stale_day: dt.date
+) -> LeagueRatings | None:
+    """The stored sides of the matches before a day. None if there are none, or a renaming has changed their order."""
+    earlier = [match for match in played if match.date < first_stale_day]
+    sides = take(stored.sides, stored.match_days.repeat(2) < first_stale_day.toordinal())
+    club_ids, days = _clubs_and_days(earlier).T
+    is_same = np.array_equal(sides.club, club_ids) and np.array_equal(
+        sides.country, _countries(session, club_ids, days)
+    )
+    return sides if earlier and is_same else None
 
 
 @remembered
 def europe_at(session: Session, regulations: Regulations, now: dt.datetime) -> Europe:
     """The scale from the results known at `now`. If the stored one is out of date, it is learnt here and not stored."""
     stored = None if _is_scale_stale(session, regulations.catalogue, now) else europe.load(session)
-    return stored or _learn(session, regulations, now)
+    return stored or _learn(session, regulations, played_cup_matches(session, regulations, now), now)
 
 
 def _is_scale_stale(session: Session, catalogue: Catalogue, now: dt.datetime) -> bool:
@@ -92,20 +111,41 @@ def coming_examples(
     return Examples(fixtures, cup_inputs(regulations.catalogue, scale, fixtures, sides, earlier), CUP_INPUTS)
 
 
-def _learn(session: Session, regulations: Regulations, now: dt.datetime) -> Europe:
-    played = played_cup_matches(session, regulations, now)
-    sides = _sides(session, regulations, played, now)
+def _learn(
+    session: Session,
+    regulations: Regulations,
+    played: Sequence[Match],
+    now: dt.datetime,
+    first_sides: LeagueRatings | None = None,
+) -> Europe:
+    """The scale from some matches. `first_sides` are those of the first of them, which then need not be looked up."""
+    known = [first_sides] if first_sides else []
+    others = played[len(first_sides.club) // 2 :] if first_sides else played
+    sides = stack([*known, _sides(session, regulations, others, now)])
     ids, days = np.array([(match.id, match.date.toordinal()) for match in played], np.int64).reshape(-1, 2).T
     return Europe(learn_scale(played, sides, sure_of_the_top(played, played)), ids, days, sides)
 
 
 def _sides(session: Session, regulations: Regulations, listed: Sequence[Match], now: dt.datetime) -> LeagueRatings:
     """The league ratings of each match's home and away side in turn, at the start of its day."""
-    pairs = np.array(
-        [(club, match.date.toordinal()) for match in listed for club in (match.home, match.away)], np.int64
-    )
-    distinct, rows = np.unique(pairs.reshape(-1, 2), axis=0, return_inverse=True)
+    distinct, rows = np.unique(_clubs_and_days(listed), axis=0, return_inverse=True)
     return take(ratings_in_leagues(session, regulations, distinct[:, 0], distinct[:, 1], now), rows.ravel())
+
+
+def _clubs_and_days(listed: Sequence[Match]) -> Ints:
+    """A row for each match's home and away side in turn, with its club and its day's ordinal."""
+    pairs = [(club, match.date.toordinal()) for match in listed for club in (match.home, match.away)]
+    return np.array(pairs, np.int64).reshape(-1, 2)
+
+
+def _countries(session: Session, club_ids: Ints, days: Ints) -> Ints:
+    """The number of the country for which each club played on the eve of its day."""
+    details = clubs.details(session)
+    countries = [
+        country_on(day - 1, details[club].full_name, details[club].pool)
+        for club, day in zip(club_ids.tolist(), days.tolist(), strict=True)
+    ]
+    return np.array(countries, np.int64)
 
 
 def ratings_in_leagues(
@@ -114,13 +154,9 @@ def ratings_in_leagues(
     """Each club as its league rated it after its last match before a day."""
     details, count = clubs.details(session), len(club_ids)
     pool_ids = np.array([details[club].pool for club in club_ids.tolist()], np.str_)
-    countries = [
-        country_on(day - 1, details[club].full_name, details[club].pool)
-        for club, day in zip(club_ids.tolist(), days.tolist(), strict=True)
-    ]
     league_ratings = LeagueRatings(
         club_ids,
-        np.array(countries, np.int64),
+        _countries(session, club_ids, days),
         np.full((count, len(COLUMNS)), np.nan),
         np.full(count, np.nan),
         np.full((count, 2), np.nan),
