@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -76,7 +77,7 @@ class MatchTable(NamedTuple):
 
 
 def _floats(rows: Sequence[Sequence[float | None]], width: int) -> Floats:
-    return np.array([cell for row in rows for cell in row], np.float64).reshape(-1, width)
+    return np.fromiter(chain.from_iterable(rows), np.float64, len(rows) * width).reshape(-1, width)
 
 
 def price_table(prices: Sequence[Prices]) -> Floats:

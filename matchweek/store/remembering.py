@@ -28,7 +28,7 @@ def remembered(
     def recall(session: Session, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
         if MEMORY not in session.info:
             return read(session, *arguments, **named)
-        results: dict[Hashable, Result] = session.info[MEMORY].setdefault(read, {})
+        results: dict[Hashable, Result] = session.info[MEMORY].setdefault(recall, {})
         key = arguments, *named.items()
         if key not in results:
             results[key] = read(session, *arguments, **named)
@@ -37,3 +37,8 @@ def remembered(
         return results[key]
 
     return recall
+
+
+def forget(session: Session, function: Callable[..., object]) -> None:
+    """Drop the results of a function that is `remembered`."""
+    session.info.get(MEMORY, {}).pop(function, None)

@@ -25,6 +25,7 @@ from matchweek.tracker.ingest import fetching
 from matchweek.tracker.publish import publishing
 from matchweek.tracker.publish.approval.telling import draft_and_tell
 from matchweek.tracker.publish.deploying.deployments import deploy_site
+from matchweek.tracker.publish.history.honours import final_tables
 from matchweek.tracker.publish.sending import chat, mailing
 from matchweek.tracker.query.freshness import freshness, note_suspensions
 from matchweek.tracker.runtime import backups, clock, second_core
@@ -35,6 +36,8 @@ from matchweek.tracker.runtime.providers import switched_on
 from matchweek.tracker.seasons import published_tables, weekly_odds
 
 log = logging.getLogger(__name__)
+
+MANY_SEASONS = 100  # more than any week changes, with every league and cup followed
 
 Step = tuple[str, Callable[[Home], object]]
 
@@ -139,7 +142,7 @@ class _Steps:
         if not _has_data(self._home):
             return
         rated_at = self._home.now()
-        if not self._attempt(("rating", partial(rating.rate, now=rated_at))):
+        if not self._attempt(("rating", partial(_rate, now=rated_at))):
             return
         with self._home.database.sharing_memory():
             if self._attempt(("judging the data", self._judge)):
@@ -220,6 +223,25 @@ class _Steps:
             note_suspensions(session, self.states, home.now())
         # No later step changes a match or a download, so they can all use this judgement.
         home.judged = {state.league.id: state for state in self.states}
+
+
+def _rate(home: Home, now: dt.datetime) -> None:
+    """Bring matches and ratings up to date. After much history has come, a second core prepares its final tables."""
+    with home.read() as session:
+        changed_seasons = len(clubs.seasons(session, home.catalogue, dirty_only=True))
+    rating.link(home)
+    if changed_seasons < MANY_SEASONS:
+        rating.rate(home, now)
+        return
+    with second_core.started(home, partial(_prepare_final_tables, home, now), otherwise=lambda: None) as wait:
+        rating.rate(home, now)
+        wait()
+
+
+def _prepare_final_tables(home: Home, now: dt.datetime) -> None:
+    """Fill the cache of final tables, which rendering does otherwise."""
+    with home.read() as session:
+        final_tables(session, home, now)
 
 
 def _has_data(home: Home) -> bool:

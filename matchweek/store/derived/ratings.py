@@ -6,6 +6,7 @@ These tables follow the rating code: when it changes they are dropped and regene
 import datetime as dt
 import hashlib
 import json
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from matchweek.store.database import VIEW_NAMES
 from matchweek.store.derived import europe, prematch, ranking, rating_years, rounded_columns, views
 from matchweek.store.derived.prematch import Prematch
 from matchweek.store.matches import SELECTED
+from matchweek.store.remembering import forget, remembered
 from matchweek.store.rows import (
     DETAIL_COLUMNS,
     day_ordinal,
@@ -250,25 +252,40 @@ def examples(
     as a model for `first_season` needs it.
     Their shots and cards are left out unless asked for, since no forecast reads them from the match.
     """
+    first_forecast = min(now.date(), dt.date(first_season, 12, 31)) if first_season else now.date()
+    pools = _pools_to_learn_from(league)
+    first_day = _first_day_to_learn_from(league, prematch.days(session, *pools), first_forecast)
+    rated, known_at = _examples_since(session, pools, first_day, with_stats)
+    return rated.where(known_at <= instant_cell(now))
+
+
+def forget_examples(session: Session) -> None:
+    """Free the memory of the `examples`, which are kept since a pass may train several models on them."""
+    forget(session, _examples_since)
+
+
+@remembered
+def _examples_since(
+    session: Session, pools: tuple[str, ...], first_day: int, with_stats: bool
+) -> tuple[Examples, NDArray[np.object_]]:
+    """Some pools' rated matches from a day on, and when each one's result became known, as that is stored."""
     left_out = set(DETAIL_COLUMNS) - {"neutral"}
     if not with_stats:
         left_out |= set(Stats._fields)
     selected = ", ".join(column for column in SELECTED if column.removeprefix("m.") not in left_out)
-    first_forecast = min(now.date(), dt.date(first_season, 12, 31)) if first_season else now.date()
-    where, *values = _pools_to_learn_from(league)
-    days = prematch.days(session, where, *values)
-    first_day = _first_day_to_learn_from(league, days, first_forecast)
-    sql = f"""SELECT {selected} FROM json_each(?) wanted CROSS JOIN league_match m ON m.id = wanted.value
-              WHERE m.known_at <= ?"""
+    sql = f"""SELECT {selected}, m.known_at FROM json_each(?) wanted CROSS JOIN league_match m ON m.id = wanted.value
+              WHERE m.known_at NOT NULL"""
+    where, *values = pools
     played: list[Match] = []
-    inputs = np.empty((np.count_nonzero(days >= first_day), len(INPUTS)), np.float32)
+    known_at: list[str] = []
+    inputs = np.empty((np.count_nonzero(prematch.days(session, *pools) >= first_day), len(INPUTS)), np.float32)
     for _, _, rated in prematch.seasons(session, f"{where} AND last_day >= ?", *values, first_day):
-        wanted = json.dumps(rated.id[rated.day >= first_day].tolist())
-        columns = query_columns(session, sql, wanted, instant_cell(now))
+        columns = query_columns(session, sql, json.dumps(rated.id[rated.day >= first_day].tolist()))
         rows = np.searchsorted(rated.id, columns["id"])
         inputs[len(played) : len(played) + len(rows)] = rated.inputs[rows]
         played += records_of(Match, columns)
+        known_at += map(sys.intern, columns["known_at"])
     names = clubs.names(session)
     keys = [(match.date, match.league, names[match.home], match.id) for match in played]
     order = sorted(range(len(played)), key=keys.__getitem__)
-    return Examples([played[row] for row in order], inputs[order])
+    return Examples([played[row] for row in order], inputs[order]), np.array(known_at, object)[order]

@@ -55,24 +55,28 @@ def catch_up(home: Home, in_memory: dict[tuple[str, int], SeasonClaims] | None =
 
     `in_memory` is as for `reconcile`.
     """
+    problems = link(home, in_memory)
     now = home.now()
-    problems = rate(home, now, in_memory)
+    rate(home, now)
     rankings.store(home, rankings.work_out(home, now))
     return problems
 
 
-def rate(home: Home, now: dt.datetime, in_memory: dict[tuple[str, int], SeasonClaims] | None = None) -> list[Problem]:
-    """Do all of `catch_up` but the rankings."""
+def link(home: Home, in_memory: dict[tuple[str, int], SeasonClaims] | None = None) -> list[Problem]:
+    """Do the first part of `catch_up`, which gives the clubs and matches."""
     from matchweek.tracker.derive.reconciling import reconcile
 
     prepare(home)
-    problems = reconcile(home, in_memory)
+    return reconcile(home, in_memory)
+
+
+def rate(home: Home, now: dt.datetime) -> None:
+    """Do the second part of `catch_up`, which gives the leagues' ratings and Europe's scale."""
     rated = rate_leagues(home, now)
     with home.transaction() as session:
         rate_europe(session, home.regulations, now)
     if rated:
         log.info("Rated %s matches", f"{rated:,}")
-    return problems
 
 
 def catch_up_if_behind(home: Home) -> None:

@@ -15,7 +15,7 @@ from matchweek.report.site.deferred import SiteFile
 from matchweek.report.site.directory import lookup_file
 from matchweek.store import clubs
 from matchweek.store.database import StorageError
-from matchweek.store.derived import model_cache
+from matchweek.store.derived import model_cache, ratings
 from matchweek.store.record import issues
 from matchweek.store.record.issues import IssueEntry
 from matchweek.tracker.derive import rating
@@ -47,6 +47,7 @@ def publish_site(home: Home, *, always: bool = False, with_issue: bool = True) -
     """Render the site if what it shows has changed, or `always`. Publish this week's issue first, if it is due."""
     now = home.now()
     with home.read() as session:
+        ratings.forget_examples(session)  # before the contents, which need as much memory again
         entries = issues.entries(session)
         due = due_issue(home, entries, now) if with_issue and not held_issue(session, home) else None
         if due and news.is_left_to_next_issue(session, home, due):

@@ -25,10 +25,16 @@ Result = TypeVar("Result")
 
 
 @contextmanager
-def started(home: Home, job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
-    """Start a job in the helper, and yield a function to call once for its result. The helper ends with the block."""
+def started(
+    home: Home, job: Callable[[], Result], otherwise: Callable[[], Result] | None = None
+) -> Iterator[Callable[[], Result]]:
+    """Start a job in the helper, and yield a function to call once for its result. The helper ends with the block.
+
+    If there is no helper or it fails, that function does the job itself, or else does what is given as `otherwise`.
+    """
+    otherwise = otherwise or job
     if not process.may_fork():
-        yield job
+        yield otherwise
         return
     home.database.disconnect()  # SQLite's connections must not cross a fork
     with ExitStack() as stack:
@@ -43,7 +49,7 @@ def started(home: Home, job: Callable[[], Result]) -> Iterator[Callable[[], Resu
             stack.callback(os.waitpid, helper, 0)
             stack.callback(os.kill, helper, signal.SIGKILL)
         helpers_answer.close()
-        yield lambda: _result(job, answer)
+        yield lambda: _result(answer, otherwise)
 
 
 def share(home: Home, jobs: Sequence[Callable[[], Result]], description: str | None = None) -> list[Result]:
@@ -87,13 +93,13 @@ def _pipe(stack: ExitStack) -> tuple[IO[bytes], IO[bytes]]:
     return stack.enter_context(os.fdopen(reading, "rb")), stack.enter_context(os.fdopen(writing, "wb"))
 
 
-def _result(job: Callable[[], Result], answer: IO[bytes]) -> Result:
-    """Return the helper's result and log what it logged. If it has failed, do the job here, which meets any error."""
+def _result(answer: IO[bytes], otherwise: Callable[[], Result]) -> Result:
+    """Return the helper's result, and log what it logged."""
     result: Result
     try:
         result, records = pickle.load(answer)
-    except (EOFError, pickle.UnpicklingError):
-        return job()
+    except (EOFError, pickle.UnpicklingError):  # it met an error, which doing the job here will raise, or was killed
+        return otherwise()
     for record in records:
         logging.getLogger(record.name).handle(record)
     return result
