@@ -4,7 +4,7 @@
     python benchmarks/backtest.py --home HOME --from 2019 --to 2024
 
 HOME must hold the leagues, from four seasons before the first. Matchweek is timed as a whole process, start-up and
-training included; Dixon-Coles only while it fits and predicts. Each gets one thread. Exits 1 if Matchweek takes
+training included; Dixon-Coles only while it fits and predicts. Each gets one core. Exits 1 if Matchweek takes
 more than a tenth of the time.
 """
 
@@ -19,6 +19,8 @@ import time
 from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+if sys.platform == "linux":  # where Matchweek would use a second core
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
 import numpy as np
 import pandas as pd

@@ -6,6 +6,7 @@ MIRROR and NOW are as for `pipeline`. The two versions take turns, since a share
 comes from this repository's history, and one of its libraries from pip's index.
 """
 
+import compileall
 import datetime as dt
 import os
 import statistics
@@ -19,6 +20,7 @@ from pathlib import Path
 from benchmarks.harness import MATCHWEEK, measure, mirrored
 from matchweek.football.dates import parse_instant
 
+REPOSITORY = Path(__file__).parents[1]
 RELEASE = "f5446fc"
 RELEASED_INLINER = "css-inline==0.28.0"  # from its lock; it does not run on today's
 WEEKS_TIMED = 3  # within the four weeks after which a pass would also train
@@ -31,6 +33,7 @@ class Version:
 
     def __init__(self, home, code=None):
         self.home = home
+        compileall.compile_dir((code or REPOSITORY) / "matchweek", quiet=1)  # as an install does
         self._program = ("env", "-C", code, *MATCHWEEK) if code else MATCHWEEK
 
     def run(self, now, *arguments):
@@ -42,7 +45,7 @@ class Version:
 
 def unpack_release(folder):
     folder.mkdir()
-    package = subprocess.check_output(["git", "-C", Path(__file__).parents[1], "archive", RELEASE, "matchweek"])
+    package = subprocess.check_output(["git", "-C", REPOSITORY, "archive", RELEASE, "matchweek"])
     subprocess.run(["tar", "-x", "-C", folder], input=package, check=True)
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", folder, RELEASED_INLINER], check=True)
     return folder
@@ -56,9 +59,10 @@ def report(name, unit, released, today):
 
 
 def report_passes(name, runs):
-    """Report the mean time and the peak memory of some passes, given each run's cost by version."""
+    """Report the mean times and the peak memory of some passes, given each run's cost by version."""
     by_version = list(zip(*runs, strict=True))
     report(name, "s", *(statistics.mean(cost.seconds for cost in costs) for costs in by_version))
+    report("its CPU time", "s", *(statistics.mean(cost.cpu_seconds for cost in costs) for costs in by_version))
     report("its memory", "MB", *(max(cost.megabytes for cost in costs) for costs in by_version))
 
 
@@ -74,9 +78,7 @@ def compare_quiet_night(versions, now):
 
 def compare(versions, now):
     first_day = now - dt.timedelta(weeks=WEEKS_TIMED)
-    first = [version.run_pass(first_day) for version in versions]
-    report("first pass", "s", *(cost.seconds for cost in first))
-    report("its memory", "MB", *(cost.megabytes for cost in first))
+    report_passes("first pass", [[version.run_pass(first_day) for version in versions]])
     report("database", "MB", *((version.home / "matchweek.db").stat().st_size / 1e6 for version in versions))
 
     weeks = [first_day + dt.timedelta(weeks=week) for week in range(1, WEEKS_TIMED + 1)]

@@ -2,16 +2,19 @@
 
 import functools
 import os
+import re
 import statistics
 import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import NamedTuple
 
 MATCHWEEK = (sys.executable, "-m", "matchweek")
+SAMPLE_SECONDS = 0.5
 
 
 class Cost(NamedTuple):
@@ -21,15 +24,29 @@ class Cost(NamedTuple):
 
 
 def measure(*command, may_fail=False):
-    """The wall time, peak memory and CPU time of one process. If it `may_fail`, a failure is only reported."""
+    """The wall time, peak memory and CPU time of a process with its helpers. A failure exits, unless it `may_fail`."""
     start = time.perf_counter()
     process = subprocess.Popen([*map(str, command)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    ended, samples = threading.Event(), [0]
+    threading.Thread(target=_sample_memory, args=[process.pid, ended, samples], daemon=True).start()
     _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    ended.set()
     if status:
         print(f"failed: {' '.join(map(str, command[:10]))}", file=sys.stderr)
         if not may_fail:
             sys.exit(1)
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
+    return Cost(seconds, max(usage.ru_maxrss, *samples) / 1024, usage.ru_utime + usage.ru_stime)
+
+
+def _sample_memory(process_id, ended, samples):
+    """Add to `samples` the kilobytes of a process and its helpers, whenever it has any. Shared pages count once."""
+    while not ended.wait(SAMPLE_SECONDS):
+        with suppress(OSError):  # one has ended, or this is not Linux
+            helpers = Path(f"/proc/{process_id}/task/{process_id}/children").read_text().split()
+            if helpers:
+                summaries = [Path(f"/proc/{each}/smaps_rollup").read_text() for each in (process_id, *helpers)]
+                samples.append(sum(map(int, re.findall(r"^Pss: +(\d+)", "".join(summaries), re.MULTILINE))))
 
 
 def typical(*command, runs=7):

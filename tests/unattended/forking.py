@@ -1,6 +1,6 @@
 """A program that loads Matchweek once and forks for each request, which saves every pass seconds of imports.
 
-`version.py` starts it and sends the requests.
+`version.py` starts it and sends the requests. For passes that are timed it loads nothing, and each loads what it needs.
 """
 
 import datetime as dt
@@ -104,17 +104,20 @@ def _work(job, home, clock, *arguments):
     return status
 
 
-def _serve(folder, settings):
+def _serve(folder, settings, loading):
     sys.addaudithook(refuse_other_hosts)
     socket.getfqdn = lambda name="": "matchweek.example"  # smtplib would look up this machine's name
-    if Path(folder) == Path(__file__).parents[2]:  # and so not the released version
+    is_todays = Path(folder) == Path(__file__).parents[2]  # and so not the released version
+    if is_todays:
         from matchweek.tracker.runtime.process import set_up_process
 
         set_up_process()  # before NumPy is loaded, or no pass would use a second core
-        _prepare_hashes()
     if settings == "quick":
         _make_quick()
-    _load(folder)
+    if loading == "once":
+        if is_todays:
+            _prepare_hashes()
+        _load(folder)
     gc.freeze()  # or each child's first collection would copy every page of memory
     for request in sys.stdin:
         reading, writing = os.pipe()

@@ -4,6 +4,7 @@ The replay keeps a copy of the home from February of each of the two years. Both
 of one and then a week of the other.
 """
 
+import compileall
 import datetime as dt
 from dataclasses import replace
 from statistics import median
@@ -14,7 +15,7 @@ from tests.unattended.mail import MailServer
 from tests.unattended.mirroring import mirror
 from tests.unattended.replay import Record
 from tests.unattended.source import Source
-from tests.unattended.version import todays_version
+from tests.unattended.version import REPOSITORY, todays_version
 
 # From then on the cup is a knockout in every season, so that its change of format is not taken for the home's age.
 FIRST_MONTH, FIRST_DAY = 2, 19
@@ -49,11 +50,14 @@ def kept_home(folder, week_number):
 
 def time_in_turn(folder, replay, scratch):
     """Time the weekly passes of copies, in `scratch`, of the two homes that the replay in `folder` has kept."""
+    compileall.compile_dir(
+        REPOSITORY / "matchweek", quiet=1
+    )  # as an install does, or each pass might spend seconds on it
     years = []
     with (
         Source(replay.archive, [], {}) as source,
         MailServer() as mail,
-        todays_version(replay.choices.quick) as version,
+        todays_version(replay.choices.quick, loading="each") as version,
     ):
         for name, start in zip(Timings._fields, starting_weeks(replay), strict=True):
             year = replace(replay, files=scratch / name, weeks=replay.weeks[start:], record=Record([]))

@@ -24,10 +24,10 @@ def _git(*arguments):
     return subprocess.check_output(["git", "-C", REPOSITORY, *arguments])
 
 
-def todays_version(quick, lock=None):
+def todays_version(quick, lock=None, loading="once"):
     commit = _git("rev-parse", "--short", "HEAD").decode().strip()
     is_edited = _git("status", "--porcelain", "--", "matchweek")
-    return Version(REPOSITORY, f"{commit} with changes" if is_edited else commit, quick, lock)
+    return Version(REPOSITORY, f"{commit} with changes" if is_edited else commit, quick, lock, loading)
 
 
 def released_version(folder, lock):
@@ -44,13 +44,17 @@ def released_version(folder, lock):
 
 
 class Version:
-    """The Matchweek whose package is in `folder`. Its processes inherit the descriptor `lock`."""
+    """The Matchweek whose package is in `folder`. Its processes inherit the descriptor `lock`.
 
-    def __init__(self, folder, commit, quick, lock):
+    Its code is loaded "once", or by "each" process as under the daemon.
+    """
+
+    def __init__(self, folder, commit, quick, lock, loading="once"):
         self.commit, self.is_todays = commit, folder == REPOSITORY
         environment = os.environ | {"PYTHONPATH": str(folder), "OMP_NUM_THREADS": "1"}
+        program = Path(__file__).with_name("forking.py")
         self._process = subprocess.Popen(
-            [sys.executable, "-P", Path(__file__).with_name("forking.py"), folder, "quick" if quick else "full"],
+            [sys.executable, "-P", program, folder, "quick" if quick else "full", loading],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=environment,

@@ -244,9 +244,13 @@ class SeasonState:
         has_played_final = any(tie.next_round is None and tie.is_played for tie in self.ties)
         return self.knockout is not None and not has_played_final
 
-    def bands(self, clubs: int) -> dict[Band, range]:
+    def bands(self, clubs: int) -> Mapping[Band, range]:
         """Return the places, from 0, in each band of a table of so many clubs."""
-        return bands(self.rules, clubs)
+        return self._own_bands if clubs == len(self.clubs) else bands(self.rules, clubs)
+
+    @cached_property
+    def _own_bands(self) -> Mapping[Band, range]:
+        return bands(self.rules, len(self.clubs))
 
     def band_at(self, place: int, places: Mapping[Band, range]) -> Band | None:
         """Return the band that the table shows beside a place, from 0."""

@@ -93,8 +93,8 @@ def add_week(session: Session, league: str, season: int, week: Week) -> None:
 def seasons_without(session: Session, league: str, band: Band) -> list[int]:
     """The seasons with a stored week in which no club has a chance of a band."""
     sql = """SELECT DISTINCT season FROM season_outlook WHERE league = ?
-             GROUP BY season, week HAVING count(json_extract(chances, ?)) = 0"""
-    return [season for (season,) in query(session, sql, league, f"$.{band}")]
+             GROUP BY season, week HAVING NOT max(instr(chances, ?))"""
+    return [season for (season,) in query(session, sql, league, f'"{band}"')]
 
 
 def replace_week(session: Session, league: str, season: int, week: Week) -> None:

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+import threading
 
 # Matches are tuples by the hundred thousand and form no cycles, so Python's default of 700 only wastes a tenth of
 # the time on looking through them. A query ends before the first collection. What outlives one is hardly ever garbage.
@@ -25,8 +26,9 @@ def set_up_process() -> None:
 
 
 def may_fork() -> bool:
-    """Whether there is a second core, and a fork of this process could safely use it."""
-    return sys.platform == "linux" and _is_safe_to_fork and len(os.sched_getaffinity(0)) > 1
+    """Whether there is a second core, and a fork of this process could safely use it. A server's threads never may."""
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    return sys.platform == "linux" and _is_safe_to_fork and is_main_thread and len(os.sched_getaffinity(0)) > 1
 
 
 def stop_forking() -> None:

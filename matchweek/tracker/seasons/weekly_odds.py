@@ -157,6 +157,8 @@ def _add_european_chances(home: Home, league: Competition, uefa: UefaForecaster)
 
     A week lacks them if it was stored before they counted the cups, or before the league's places were recorded.
     """
+    if league.tier != 1:
+        return
     now, filled = home.now(), []
     with home.read() as session:
         lacking = odds_history.seasons_without(session, league.id, Band.CHAMPIONS_LEAGUE)

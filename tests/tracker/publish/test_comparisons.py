@@ -95,7 +95,7 @@ def test_new_results_change_the_chances_that_were_kept(publisher):
 def test_kept_chances_that_were_cut_short_are_worked_out_again(publisher, length):
     publisher("report")
     before = publisher.lookup("country-england")
-    kept = publisher.home / "model-cache" / "pairings.npz"
+    kept = publisher.home / "model-cache" / "pairings.zip"
     kept.write_bytes(kept.read_bytes()[:length])
     publisher("report")
     assert publisher.lookup("country-england") == before

@@ -1,12 +1,14 @@
 """`clinch` and `targets`: what is settled, and what it takes to settle the rest."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from sqlmodel import Session
 
 from matchweek.errors import NoSeasonOddsError
+from matchweek.football.season.endings import Ending
 from matchweek.football.season.rulings import LeagueSeason
 from matchweek.football.season.tables import Band
 from matchweek.report.contents.issue import PLAYOFF_BANDS
@@ -16,6 +18,7 @@ from matchweek.rows import Cell, Rows
 from matchweek.simulation.season_odds import BANDS_TO_AVOID, RaceOutlook, SeasonOdds
 from matchweek.store import clubs
 from matchweek.tracker.query import lookup
+from matchweek.tracker.runtime import second_core
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.seasons.final_odds import known_chances
 from matchweek.tracker.seasons.rest_of_season.needs import NeedsFinder
@@ -63,36 +66,48 @@ def list_clinch(
 
     With `only_stored` no model is run: the odds are those that the last pass stored.
     """
-    now = home.now()
-    rows: list[tuple[Cell, ...]] = []
+    now, jobs = home.now(), []
     with lookup.reading(home) as session:
         names = clubs.names(session)
         seasons, notes = _simulated(session, home, leagues, on, only_stored=only_stored)
-        for season, moment, odds in seasons:
-            ending, today = ending_at(session, season, moment, now), season.league.day(moment)
-            finder = NeedsFinder(session, ending.state, today)
-            by_club = {club_odds.club: known_chances(club_odds, ending) for club_odds in odds.club_odds}
-            outlooks, table = {outlook.band: outlook for outlook in odds.outlooks}, ending.state.table()
-            for band in races_of(season):
-                outlook = outlooks.get(band)
-                for row in table:
-                    chance = by_club[row.club].chances.get(band)
-                    needs = _needs(finder, row.club, band, chance, outlook)
-                    likeliest = outlook.likeliest_days.get(row.club) if outlook and needs.points != 0 else None
-                    rows.append(
-                        (
-                            *(season.league.id, season.season, names[row.club], band.value, _state(chance)),
-                            *(needs.points, needs.earliest),
-                            *((max(today, likeliest.day), likeliest.chance) if likeliest else (None, None)),
-                            *(chance, row.points if ending.state.has_table else None),
-                            *(outlook.line if outlook else None, needs.is_exact, row.club),
-                        )
-                    )
-            if moment == now and not only_stored:
-                finder.save()
+        for simulated in seasons:
+            season, moment, _odds = simulated
+            ending = ending_at(session, season, moment, now)
+            finder = NeedsFinder(session, ending.state, season.league.day(moment))
+            jobs.append(partial(_rows_of, simulated, ending, finder, names, keep=moment == now and not only_stored))
             notes += [f"{season.league.name}: {note}" for note in ending_notes(ending, clubs.full_names(session))]
+    rows = [row for of_season in second_core.share(home, jobs) for row in of_season]
     listed = Rows(CLINCH_COLUMNS, rows)
     return listed._replace(notes=[*notes, *_clinch_notes(listed)])
+
+
+def _rows_of(
+    simulated: _Simulated, ending: Ending, finder: NeedsFinder, names: Mapping[int, str], *, keep: bool
+) -> list[tuple[Cell, ...]]:
+    """Return a season's rows of CLINCH_COLUMNS. With `keep`, what the solver has found is cached."""
+    season, moment, odds = simulated
+    today, table = season.league.day(moment), ending.state.table()
+    by_club = {club_odds.club: known_chances(club_odds, ending) for club_odds in odds.club_odds}
+    outlooks = {outlook.band: outlook for outlook in odds.outlooks}
+    rows: list[tuple[Cell, ...]] = []
+    for band in races_of(season):
+        outlook = outlooks.get(band)
+        for row in table:
+            chance = by_club[row.club].chances.get(band)
+            needs = _needs(finder, row.club, band, chance, outlook)
+            likeliest = outlook.likeliest_days.get(row.club) if outlook and needs.points != 0 else None
+            rows.append(
+                (
+                    *(season.league.id, season.season, names[row.club], band.value, _state(chance)),
+                    *(needs.points, needs.earliest),
+                    *((max(today, likeliest.day), likeliest.chance) if likeliest else (None, None)),
+                    *(chance, row.points if ending.state.has_table else None),
+                    *(outlook.line if outlook else None, needs.is_exact, row.club),
+                )
+            )
+    if keep:
+        finder.save()
+    return rows
 
 
 def _state(chance: float | None) -> str:
