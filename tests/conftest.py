@@ -16,8 +16,8 @@ settings.load_profile("matchweek")
 sys.addaudithook(refuse_other_hosts)
 
 SLOW_FIXTURES = {"real_data", "browser"}
-# Most tests directly in these run whole passes, and together they take three times as long as all the rest.
-SLOW_FOLDERS = {"daemon", "tracker", "tracker/derive", "tracker/evaluate", "tracker/publish"}
+# Most tests in these run whole passes or imports, and together they take four times as long as all the rest.
+SLOW_FOLDERS = {"daemon", "tracker"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -29,7 +29,7 @@ def pytest_collection_modifyitems(items):
     on_mirror = {item.path for item in items if "top_five" in item.fixturenames}
     for item in items:
         item.add_marker(pytest.mark.xdist_group("mirror" if item.path in on_mirror else item.path.stem))
-        folder = item.path.parent.relative_to(Path(__file__).parent).as_posix()
+        folder = item.path.relative_to(Path(__file__).parent).parts[0]
         if SLOW_FIXTURES.intersection(item.fixturenames) or folder in SLOW_FOLDERS:
             item.add_marker(pytest.mark.slow)
 

@@ -7,6 +7,8 @@ import re
 from html.parser import HTMLParser
 from urllib.parse import urlsplit
 
+from matchweek.report.site.deferred import content_of
+from matchweek.report.site.pages import site_files
 from matchweek.tracker.publish import report_contents
 from matchweek.tracker.runtime.home import Home
 from tests import world
@@ -67,6 +69,12 @@ class Publisher(Program):
 
     def files(self):
         return contents(self.site)
+
+
+def site_texts(contents, issues=(), emails=None):
+    """The site's files by path, each made now. Those that are not pictures are text."""
+    files = {name: content_of(file) for name, file in site_files(contents, issues, emails or {}).items()}
+    return {name: content if name.endswith(".png") else content.decode() for name, content in files.items()}
 
 
 def visible_text(page):

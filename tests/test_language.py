@@ -21,6 +21,7 @@ from matchweek.report.site import pages
 from matchweek.report.text import wording
 from matchweek.tracker.publish.sending.chat import chat_message
 from tests.made_up_language import ROOT, gathered, made_up_language
+from tests.published import site_texts
 from tests.tracker.publish.cup_world import CupPublisher, home_between_legs
 
 SAME_IN_EVERY_LANGUAGE = "GMT BST UTC CSV JSON Kicktipp Superbru A B C D"  # the letters are those of a bracket's paths
@@ -90,7 +91,7 @@ def readers_text(contents):
     stories = Stories(contents)
     issue = Issue(contents.now.date(), contents.now, stories.headline, stories.summary)
     archived = {issue.page: pages.issue_page(contents, issue)}
-    files = pages.site_files(contents, [issue], {issue: build_email(contents).as_bytes()}) | archived
+    files = site_texts(contents, [issue], {issue: build_email(contents).as_bytes()}) | archived
     texts = {}
     for path, file in files.items():
         if path.endswith(".html"):

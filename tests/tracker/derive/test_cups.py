@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 from matchweek.football.records import Match
+from matchweek.tracker.derive.rating import catch_up
 from matchweek.tracker.forecast.forecasts import examples_for
 from tests import cup_files, world
 from tests.cup_files import TOWNS, as_of, openfootball_text, openligadb_json
@@ -87,6 +88,21 @@ def test_a_late_league_result_moves_the_scale_as_if_it_had_come_in_time(europe, 
     assert program.state() != europe.state()
     program.load(FILES["E0.csv"], name="E0.csv")
     assert program.state() == europe.state()
+
+
+def test_a_scale_that_is_stored_bit_by_bit_is_stored_as_after_a_rebuild(tmp_path):
+    def stored():
+        return [program.sql(f"SELECT * FROM {table}") for table in ("cup_rating", "country_shift", "club_shift")]
+
+    program = loaded(tmp_path, now="2024-10-05T12:00Z")
+    for now in ("2024-11-08T12:00Z", "2025-03-14T12:00Z", "2024-12-01T12:00Z"):  # the last sets the clock back
+        before, program.now = stored(), now
+        home = program.opened()
+        with home.write_lock():
+            catch_up(home)
+        bit_by_bit = stored()
+        program("rebuild")
+        assert bit_by_bit == stored() != before
 
 
 def test_undoing_a_cups_import_leaves_nothing_of_it(tmp_path):

@@ -12,11 +12,10 @@ from matchweek.football.season.playoffs import without_unearned_ties
 from matchweek.football.season.tables import Band, RemainingMatch
 from matchweek.report.site.club_page import ClubPage
 from matchweek.report.site.filters import change_tone, is_unwanted
-from matchweek.report.site.pages import site_files
 from matchweek.report.text.wording import shares
 from matchweek.tracker.publish.report_contents import build_contents
 from tests import world
-from tests.published import CLUBS, FRIDAY, SEASONS, visible_text
+from tests.published import CLUBS, FRIDAY, SEASONS, site_texts, visible_text
 from tests.tracker.publish.cup_world import home_between_legs, placed
 
 ALDERBY, LEAGUE = "clubs/england-alderby.html", "leagues/england-1.html"
@@ -59,7 +58,7 @@ def test_matches_without_a_date_have_the_comparisons_chances_and_those_after_a_s
     host = named(contents, "Зенит")
     section.undated = [RemainingMatch(host.id, club.id)]
     section.phases = section.phases._replace(groups=Groups((4, 4)))
-    page = site_files(contents, [], {})[ALDERBY]
+    page = site_texts(contents)[ALDERBY]
     rows = contents.comparisons.rows
     assert later_chances(page)[-1] == shares(contents.comparisons.chances[rows[host.id], rows[club.id]])[::-1]
     assert "With no date yet Opponent Win Draw Lose at Зенит" in visible_text(page)
@@ -132,11 +131,11 @@ def test_a_table_that_divides_has_lines_and_explains_its_final_points(published)
     contents = published.contents()
     (section,) = contents.sections
     section.phases = section.phases._replace(groups=Groups((3, 3, 2), points=("half_rounded_up",)))
-    files = site_files(contents, [], {})
+    files = site_texts(contents)
     assert re.findall(r"data-ends-group>\s*<td[^>]*>(\d)", files[LEAGUE]) == ["3", "6"]
     assert all("so they can be fewer than today’s" in files[name] for name in (LEAGUE, ALDERBY))
     section.has_divided = True
-    assert "before the table divided count half" in site_files(contents, [], {})[ALDERBY]
+    assert "before the table divided count half" in site_texts(contents)[ALDERBY]
 
 
 def test_a_clubs_league_form_leaves_out_its_play_offs(published):
@@ -149,9 +148,9 @@ def test_a_clubs_league_form_leaves_out_its_play_offs(published):
 def test_a_club_that_has_finished_before_the_others_is_not_said_to_wait_for_a_match(published):
     contents = published.contents()
     (section,), club = contents.sections, named(contents, "Alderby")
-    assert "Final points" in site_files(contents, [], {})[ALDERBY]
+    assert "Final points" in site_texts(contents)[ALDERBY]
     section.rest = section.rest._replace(run_ins=[run_in for run_in in section.rest.run_ins if run_in.club != club.id])
-    assert ">Final points<" not in site_files(contents, [], {})[ALDERBY]
+    assert ">Final points<" not in site_texts(contents)[ALDERBY]
     assert ClubPage(contents, club).why_no_match == "No source lists its next match yet."  # a play-off may follow
     club.club_odds = club.club_odds._replace(chances=dict.fromkeys(section.bands, 0))
     assert ClubPage(contents, club).why_no_match == "They have played all their league matches."
@@ -177,7 +176,7 @@ def test_before_any_match_no_club_has_a_place_and_the_favourites_come_first(publ
     section.clubs.reverse()
     for club in section.clubs:
         club.standing = club.standing._replace(played=0)
-    table = site_files(contents, [], {})[LEAGUE].partition("</table>")[0]
+    table = site_texts(contents)[LEAGUE].partition("</table>")[0]
     assert set(re.findall('<td class="place">(.*?)</td>', table)) == {"–"}
     expected = [float(points) for points in re.findall('class="medium range" data-value="(.*?)"', table)]
     assert len(expected) == 8 and expected == sorted(expected, reverse=True)
@@ -202,7 +201,7 @@ def test_a_play_off_is_labelled_and_its_second_leg_recalls_the_first(published):
     for leg, fixture in enumerate((first, second), start=1):
         details = fixture.match.details._replace(round=Round.SEMI_FINAL, leg=leg)
         fixture.match = fixture.match._replace(stage=Stage.PLAYOFF, details=details)
-    files = site_files(contents, [], {})
+    files = site_texts(contents)
     for name in (LEAGUE, second.home.page):
         text = visible_text(files[name].replace('<span class="unbroken">', ""))
         assert "lay-off semi-final, second leg" in text and f"First leg: {first.title}." in text

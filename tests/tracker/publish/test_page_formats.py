@@ -8,9 +8,8 @@ import pytest
 
 from matchweek.football.clubs.label import ClubLabel
 from matchweek.football.season.phases import DrawnGroups
-from matchweek.report.site.pages import site_files
 from matchweek.tracker.publish.odds_tables import positions_table
-from tests.published import visible_text
+from tests.published import site_texts, visible_text
 from tests.tracker.publish.cup_world import home_between_legs
 
 
@@ -27,7 +26,7 @@ def test_a_knockout_alone_has_its_bracket_first_and_no_table(contents):
     (cup,) = contents.cups
     cup.phases = cup.phases._replace(regular=None)
     visitor = next(club for club in cup.clubs if club.entries[0] is club)
-    files = site_files(contents, [], {})
+    files = site_texts(contents)
     assert section_ids(files[cup.page])[:2] == ["bracket", "rounds"]
     assert "#table" not in files[cup.page] and "Goal difference" not in files[cup.page]
     assert "In the league" not in visible_text(files[visitor.page])
@@ -40,7 +39,7 @@ def test_each_group_has_a_table_and_a_chart_of_positions_of_its_own(contents):
     league.groups = {"East": league.clubs[:4], "West": league.clubs[4:]}
     for club in league.clubs:
         club.club_odds = club.club_odds._replace(positions=[0.4, 0.3, 0.2, 0.1])
-    files = site_files(contents, [], {})
+    files = site_texts(contents)
     page = files[league.page]
     tables = re.findall('aria-label="(East|West)" tabindex="0">(.*?)</table>', page, re.DOTALL)
     shown = {name: re.findall('href="../(clubs/[^"]+)"', table) for name, table in tables}

@@ -18,7 +18,7 @@ from matchweek.report.site.archive import with_neighbours
 from matchweek.report.site.languages import SiteLanguages
 from matchweek.tracker.evaluate.backtest_summary import SUMMARY_FILE
 from tests import world
-from tests.published import CLUBS, FRIDAY, SEASONS, WEEK, Page, crawl, visible_text
+from tests.published import CLUBS, FRIDAY, SEASONS, WEEK, Page, crawl, site_texts, visible_text
 
 LEAGUE, CLUB = "leagues/england-1.html", "clubs/england-alderby.html"
 
@@ -55,7 +55,7 @@ def test_the_biggest_move_is_the_most_points_and_agrees_with_its_two_figures(pub
     set_chance(leaders, Band.TITLE, 0.30, 0.48)
     set_chance(strugglers, Band.RELEGATION, 0.586, 0.404)  # 18.2 points, but they read 59% and 40%
     assert [move.club for move in Stories(contents).moves] == [strugglers, leaders]
-    text = visible_text(site.site_files(contents, [], {})["index.html"])
+    text = visible_text(site_texts(contents)["index.html"])
     assert "relegation chance fell from 59% to 40%" in text and "−19 40%" in text
 
 
@@ -91,7 +91,7 @@ def test_a_week_with_one_stray_match_says_when_the_league_resumes(published):
     for fixture in section.week_fixtures[1:]:
         fixture.upcoming = False
     del section.week_fixtures[1:]
-    files = site.site_files(contents, [], {})
+    files = site_texts(contents)
     for text in (files["index.html"], files[LEAGUE], *email_texts(contents)):
         assert "Play resumes on Saturday 12 October." in text
 
@@ -101,7 +101,7 @@ def test_last_weeks_results_are_dated_and_marked_right_or_wrong(published):
     for fixture, goals in zip(contents.new_results, (1, 1, 1, 0), strict=True):
         fixture.match = fixture.match._replace(home_goals=goals, away_goals=0)
         fixture.forecast = fixture.forecast._replace(p_home=0.7, p_draw=0.1, p_away=0.2)
-    results = site.site_files(contents, [], {})["index.html"].partition('<section id="results">')[2]
+    results = site_texts(contents)["index.html"].partition('<section id="results">')[2]
     marks = [label for label in Page(results).values("aria-label") if label in ("Right", "Wrong")]
     assert marks == ["Right", "Right", "Right", "Wrong"] and "Saturday 28 September" in results
 
@@ -114,7 +114,7 @@ def test_a_clubs_page_has_every_chance_that_the_table_shows(published):
         week.club_odds[club.id] = odds._replace(chances={**odds.chances, Band.TITLE: 0.02})
     set_chance(club, Band.RELEGATION, 0.001, 0.001)
     assert "Premier League title" in [line.label for line in race_charts.club_race(contents.sections[0], club).lines]
-    assert "Relegation <1%" in visible_text(site.site_files(contents, [], {})[club.page].partition("Next matches")[0])
+    assert "Relegation <1%" in visible_text(site_texts(contents)[club.page].partition("Next matches")[0])
 
 
 def test_a_rating_history_explains_its_gaps_and_its_lowest_is_not_its_start(published):
@@ -125,7 +125,7 @@ def test_a_rating_history_explains_its_gaps_and_its_lowest_is_not_its_start(publ
     columns = {name: column[rows] for name, column in vars(history).items() if name != "competitions"}
     columns |= {"days": np.array([day.toordinal() for day in days]), "elos": 1400.0 + np.arange(len(days)) % 40}
     club.history = replace(history, **columns)
-    text = visible_text(site.site_files(contents, [], {})[club.page])
+    text = visible_text(site_texts(contents)[club.page])
     assert "not rated here: April 2016 to August 2020." in text
     assert "highest at 1439, in April 2016, and lowest at 1430, in February 2016." in text
 
@@ -137,7 +137,7 @@ def test_the_record_says_when_its_backtest_lacks_the_odds(publisher, monkeypatch
     summary = json.loads(path.read_bytes())
     for level in ("history", "market"):
         path.write_text(json.dumps(summary | {"level": level}))
-        page = site.site_files(publisher.contents(), [], {})["record.html"]
+        page = site_texts(publisher.contents())["record.html"]
         assert ("did without each match’s own odds" in page) is (level == "history")
 
 
@@ -145,7 +145,7 @@ def test_a_forecast_without_reasons_has_no_heading_for_them(published):
     contents = published.contents()
     for fixture in contents.week_fixtures:
         fixture.reasons = ()
-    assert ">Why<" not in site.site_files(contents, [], {})["index.html"]
+    assert ">Why<" not in site_texts(contents)["index.html"]
 
 
 def test_leagues_past_the_front_pages_limit_are_listed_in_brief(published, monkeypatch):

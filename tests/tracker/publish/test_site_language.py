@@ -9,7 +9,7 @@ from matchweek.football.uefa.coefficients import country_name
 from matchweek.language import Language, writing_in
 from matchweek.report.rendering import asset
 from matchweek.report.site import scripts
-from matchweek.report.site.pages import site_files
+from tests.published import site_texts
 from tests.tracker.publish.cup_world import home_between_legs
 
 READ_ATTRIBUTES = {"title", "aria-label", "alt", "data-picture", "data-picture-note", "data-label", "data-chance-name"}
@@ -60,7 +60,7 @@ def test_no_page_has_a_word_outside_the_catalogue_but_names(tmp_path_factory):
     program = home_between_legs(tmp_path_factory.getbasetemp())
     with writing_in(Language("ja", Bracketed())):  # whose dates have no Latin letters
         contents = program.contents()
-        files = site_files(contents, [], {})
+        files = site_texts(contents)
     names = [name.removeprefix("data/") for name in files if name.startswith("data/")]
     for club in contents.directory:
         names += [club.full_name, club.where, *club.other_names]

@@ -1,4 +1,4 @@
-"""Each scenario runs in a process of its own, since one that has loaded NumPy with its threads may not fork."""
+"""Each scenario runs in a process of its own, since the tests' own process has no helper."""
 
 import os
 import subprocess
