@@ -78,7 +78,7 @@ class Live:
 def live(publisher, monkeypatch):
     # These tests need no new model and no past weeks' odds, which would take most of their time.
     monkeypatch.setattr("matchweek.tracker.forecast.models.RETRAIN_AFTER", dt.timedelta.max)
-    monkeypatch.setattr("matchweek.tracker.seasons.weekly_odds.RECONSTRUCTION_RUNS", 10)
+    monkeypatch.setattr("matchweek.tracker.seasons.past_weeks.RECONSTRUCTION_RUNS", 10)
     return Live(publisher, monkeypatch)
 
 

@@ -45,7 +45,7 @@ class CupHome:
 
 @pytest.fixture
 def home(tmp_path, server, monkeypatch):
-    monkeypatch.setattr("matchweek.tracker.seasons.weekly_odds.RECONSTRUCTION_RUNS", 10)
+    monkeypatch.setattr("matchweek.tracker.seasons.past_weeks.RECONSTRUCTION_RUNS", 10)
     return CupHome(tmp_path / "home", server, monkeypatch)
 
 

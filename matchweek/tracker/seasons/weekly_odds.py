@@ -1,6 +1,6 @@
 """The pass's step for season odds: cache the latest, and store one set for each week of the season.
 
-A week that no pass covered is reconstructed later from what was known then. `weeks.py` decides which those are.
+A week that no pass covered is reconstructed later, in `past_weeks.py`.
 """
 
 import datetime as dt
@@ -15,31 +15,23 @@ from sqlmodel import Session
 from matchweek.errors import MatchweekError, NoSeasonOddsError
 from matchweek.football.competitions import Competition
 from matchweek.football.season.rulings import LeagueSeason
-from matchweek.football.season.tables import Band
 from matchweek.jobs import or_error, unless_error
 from matchweek.simulation.season_odds import SeasonOdds
-from matchweek.simulation.summary import with_european_chances
 from matchweek.store import matches
 from matchweek.store.derived import ratings
 from matchweek.store.record import forecasts, odds_history
 from matchweek.store.record.odds_history import ReconstructionBasis, Week, WeekKind
 from matchweek.store.tables import ModelRow
-from matchweek.tracker.derive.league_ratings import ONE_DAY, pools_before
 from matchweek.tracker.forecast import models
-from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime import second_core
 from matchweek.tracker.runtime.home import Home
-from matchweek.tracker.seasons.europe.european_places import european_places, own_places
 from matchweek.tracker.seasons.europe.uefa_outlook import UefaForecaster, keep_latest_outlook, season_followed
+from matchweek.tracker.seasons.past_weeks import add_european_chances, eve_of, past_forecaster, reconstruct
 from matchweek.tracker.seasons.season_odds import cached_season_odds, current_season_odds
-from matchweek.tracker.seasons.simulation_input import Preview, SimulationInput, preview_at, preview_in_pool
 from matchweek.tracker.seasons.standings import load_season, outside_table
 from matchweek.tracker.seasons.weeks import IssueTimes, is_outgrown, missing_weeks, week_on_time
 
 log = logging.getLogger(__name__)
-
-# Accurate to about a percentage point, which is enough for a chart and keeps the first pass short.
-RECONSTRUCTION_RUNS = 2000
 
 
 class _Plan(NamedTuple):
@@ -50,7 +42,7 @@ class _Plan(NamedTuple):
     digest: str  # of those inputs
     week_on_time: dt.date | None  # the day of an issue whose odds are today's
     past_weeks: IssueTimes  # the issues whose odds must be reconstructed
-    past_model: ModelRow | None  # for those
+    past_model: ModelRow | None  # for those, if there are any
 
 
 def update_season_odds(home: Home) -> None:
@@ -68,19 +60,19 @@ def update_season_odds(home: Home) -> None:
             if plan:
                 plans.append(plan)
 
-    past_uefa = UefaForecaster(home.regulations, now, RECONSTRUCTION_RUNS)  # every league needs the same outlooks
+    past_uefa = past_forecaster(home, now)
     for plan, (today, past_weeks) in zip(plans, _simulate(home, plans, now, past_uefa), strict=True):
         with _noting_failure(plan.season.league.id, failures):
             _store_today(home, plan, unless_error(today))
             _store_past_weeks(home, plan.season, unless_error(past_weeks))
-            _add_european_chances(home, plan.season.league, past_uefa)
+            add_european_chances(home, plan.season.league, past_uefa)
     if failures:
         raise MatchweekError("; ".join(failures))
 
 
 @contextmanager
 def _noting_failure(subject: str, failures: list[str]) -> Iterator[None]:
-    """Add an error to `failures`. It is none that a season cannot be simulated, which its page explains."""
+    """Add an error to `failures`. That a season cannot be simulated is no failure, and its page says why."""
     try:
         yield
     except NoSeasonOddsError:
@@ -108,7 +100,7 @@ def _plan(home: Home, league: Competition, now: dt.datetime) -> _Plan | None:
         past_weeks = {day: due for day, due in missing.items() if day != on_time}
         if not past_weeks or not models.can_look_back(session, league, number):
             return _Plan(season, cached, digest, on_time, {}, None)
-        model = models.model_on(session, season, _eve(league, min(past_weeks), now), now)
+        model = models.model_on(session, season, eve_of(league, min(past_weeks), now), now)
     if model.id is None and league.scale:
         with home.transaction() as session:
             forecasts.add_model(session, model)
@@ -120,7 +112,11 @@ def _simulate(
 ) -> list[tuple[SeasonOdds | MatchweekError, list[Week] | MatchweekError]]:
     """Return each plan's odds of today and its past weeks, or the error that kept either from being worked out."""
     today = {plan.season: partial(_odds_today, home, plan.season, now) for plan in plans if plan.cached is None}
-    past = {plan.season: partial(_reconstruct, home, plan, now, past_uefa) for plan in plans if plan.past_weeks}
+    past = {
+        plan.season: partial(reconstruct, home, plan.season, plan.past_weeks, plan.past_model, now, past_uefa)
+        for plan in plans
+        if plan.past_model
+    }
     # Each core starts at one end, so a single past week's outlook of the cups is worked out on only one.
     jobs: list[Callable[[], Any]] = [*today.values(), *past.values()]
     results = second_core.share(home, [partial(or_error, job) for job in jobs], "Simulating seasons")
@@ -152,34 +148,6 @@ def _store_past_weeks(home: Home, season: LeagueSeason, weeks: Sequence[Week]) -
         log.info("Reconstructed %d weeks of season odds for %s", len(weeks), season.league.id)
 
 
-def _add_european_chances(home: Home, league: Competition, uefa: UefaForecaster) -> None:
-    """Give the stored weeks that lack them their chances of places in Europe. Their other figures stay as they are.
-
-    A week lacks them if it was stored before they counted the cups, or before the league's places were recorded.
-    """
-    if league.tier != 1:
-        return
-    now, filled = home.now(), []
-    with home.read() as session:
-        lacking = odds_history.seasons_without(session, league.id, Band.CHAMPIONS_LEAGUE)
-        for number in lacking:
-            if not home.regulations.rules(league.id, number).champions_league:
-                continue
-            season = load_season(session, home, league, number)
-            for week in odds_history.weeks(session, league.id, number) if own_places(season) else ():
-                by_club = {odds.club: odds for odds in week.club_odds}
-                has_chances = any(Band.CHAMPIONS_LEAGUE in odds.chances for odds in week.club_odds)
-                if has_chances or week.day > home.today() or by_club.keys() != set(season.clubs):
-                    continue
-                europe = european_places(session, season, _eve(league, week.day, now), now, uefa)
-                club_odds = with_european_chances([by_club[club] for club in season.clubs], europe)
-                filled.append((number, week._replace(club_odds=club_odds)))
-    if filled:
-        with home.transaction() as session:
-            for number, week in filled:
-                odds_history.replace_week(session, league.id, number, week)
-
-
 def _issue_times(session: Session, home: Home, season: LeagueSeason) -> Iterator[tuple[dt.date, dt.datetime]]:
     """The day and time of each issue so far, from the last before the season to the first after its last match."""
     now, report, zone = home.now(), home.settings.report, home.settings.timezone
@@ -206,41 +174,3 @@ def _forget_if_outgrown(home: Home, season: LeagueSeason) -> None:
         if has_outgrown:
             odds_history.forget_reconstructed(session, league.id, season.season)
         odds_history.set_reconstruction_basis(session, league.id, basis)
-
-
-def _eve(league: Competition, day: dt.date, now: dt.datetime) -> dt.datetime:
-    return lookup.end_of(league, day - ONE_DAY, now)
-
-
-def _previews(
-    session: Session, season: LeagueSeason, eves: Sequence[dt.datetime], now: dt.datetime
-) -> Iterator[Preview]:
-    """Yield the preview at each of some moments in order. Use each before taking the next."""
-    league = season.league
-    if league.is_international:
-        yield from (preview_at(session, season, eve, now) for eve in eves)
-        return
-    days = [league.day(eve) + ONE_DAY for eve in eves]
-    for pool in pools_before(session, season.regulations, league.pool, days, now):
-        yield preview_in_pool(season, pool)
-
-
-def _reconstruct(home: Home, plan: _Plan, now: dt.datetime, uefa: UefaForecaster) -> list[Week]:
-    """Return a plan's past weeks, each from the results before its day, by a model that saw no later one."""
-    assert plan.past_model
-    season, network = plan.season, models.load(plan.past_model)
-    eves = [_eve(season.league, day, now) for day in plan.past_weeks]
-    with home.read() as session:
-        season_odds: SeasonOdds | None = None
-        weeks, last = [], None
-        for day, eve, preview in zip(plan.past_weeks, eves, _previews(session, season, eves, now), strict=True):
-            season_state = season.at(eve)
-            europe = european_places(session, season, eve, now, uefa)
-            known = season_state.results_so_far, season_state.deducted, europe
-            # Play-offs go on after the table is final.
-            if season_odds is None or season_state.finished or known != last:
-                week_input = SimulationInput.at(session, season, eve, now, preview).with_europe(europe)
-                season_odds = week_input.simulate(network.scorelines, RECONSTRUCTION_RUNS)
-            last = known
-            weeks.append(Week(day, WeekKind.RECONSTRUCTED, season_odds.club_odds))
-    return weeks
