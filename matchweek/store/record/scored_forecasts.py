@@ -45,8 +45,8 @@ def last_in_time(session: Session, deadlines: Mapping[int, dt.datetime]) -> dict
                  SELECT id, id AS match_id, deadline FROM wanted
                  UNION ALL
                  SELECT w.id, m.id, deadline
-                 FROM (SELECT DISTINCT league, season FROM wanted CROSS JOIN league_match USING (id))
-                 CROSS JOIN league_match m USING (league, season) CROSS JOIN wanted w ON w.id = m.replaced_by
+                 FROM (SELECT DISTINCT league FROM wanted CROSS JOIN league_match USING (id))
+                 CROSS JOIN league_match m USING (league) CROSS JOIN wanted w ON w.id = m.replaced_by
                  WHERE m.replaced_by IS NOT NULL
              )
              SELECT k.id, f.made_at, f.model_id, f.level, f.p_home, f.p_draw, f.p_away, f.p_over,

@@ -21,9 +21,8 @@ from matchweek.report.messages.chat import chat_lines
 from matchweek.report.messages.email import build_email
 from matchweek.report.pictures.sheet import Sheet
 from matchweek.report.site import columns
-from matchweek.report.site.downloads import Downloads
 from matchweek.report.text.wording import percent
-from tests.published import CLUBS, FRIDAY, SCRIPT, SEASONS, WEEK, Page, Publisher, crawl, visible_text
+from tests.published import CLUBS, FRIDAY, SCRIPT, SEASONS, WEEK, Page, Publisher, crawl, site_texts, visible_text
 from tests.report.test_branding import noise
 from tests.server import Server
 from tests.tracker.publish.cup_world import CUP, home_between_legs
@@ -254,7 +253,7 @@ def test_the_likeliest_score_is_text_to_a_spreadsheet_and_has_columns_of_numbers
 def test_the_calibration_points_are_those_of_the_charts(published):
     contents = published.contents()
     contents.record = TrackRecord("", [], [Bin(0.2, 0.25, 40)], [Bin(0.3, 0.28, 50)])
-    assert Downloads(contents).files()["data/calibration.csv"].splitlines() == [
+    assert site_texts(contents)["data/calibration.csv"].splitlines() == [
         "kind,forecaster,p_forecast,p_observed,forecasts",
         "live,Matchweek,0.2,0.25,40",
         f"live,{AVERAGE_ODDS},0.3,0.28,50",
