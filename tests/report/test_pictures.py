@@ -8,6 +8,7 @@ from PIL import Image
 
 from matchweek.report.contents.branding import Branding
 from matchweek.report.contents.issue import Credit
+from matchweek.report.pictures.axes import MOST_TICKS, date_axis
 from matchweek.report.pictures.byline import Byline
 from matchweek.report.pictures.colours import LEAST_CONTRAST, LINE_PALETTE, TONES, contrast
 from matchweek.report.pictures.drawing import draw_chart
@@ -79,6 +80,12 @@ def test_a_wide_table_widens_its_sheet_and_every_shade_can_be_read():
     assert (
         min(contrast(text.get_color(), cell.fill) for text, cell in zip(written, cells, strict=True)) >= LEAST_CONTRAST
     )
+
+
+def test_an_axis_of_any_number_of_years_names_at_least_two():
+    last = dt.date(2026, 2, 12)
+    for year in range(1888, 2024):
+        assert 2 <= len(date_axis(dt.date(year, 9, 1), last).ticks) <= MOST_TICKS, year
 
 
 def test_a_page_and_a_picture_draw_a_chart_with_the_same_ticks():

@@ -16,7 +16,7 @@ from matchweek.report.text.wording import day_month, percent, short_month, short
 
 MOST_TICKS = 6  # what fits across a phone
 FEWEST_YEARS = 3  # an axis with fewer New Year's Days names months
-YEAR_STEPS = (1, 2, 5, 10, 50)
+YEAR_STEPS = (1, 2, 5, 10, 20, 50)
 ELO_STEPS = (10, 20, 50, 100, 200)
 MOST_ELO_STEPS = 5  # between the lowest rating and the highest
 OPEN_RACE = 0.4  # the top of the axis while no chance has passed it, as for most of a cup
