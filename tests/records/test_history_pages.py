@@ -100,3 +100,19 @@ def test_a_past_season_that_lacks_results_has_a_champion_only_if_none_could_catc
     with home.read() as session:
         (table,) = final_tables(session, home, home.now()).values()
         assert clubs.names(session).get(table.champion) == champion
+
+
+def test_a_ruling_long_after_a_season_changes_its_champion_on_its_day(copy):
+    champion, runner_up = (row["club"] for row in copy.rows("table", "--season", 2023)[:2])
+    day = BETWEEN_LEGS + dt.timedelta(days=1)
+    copy.configure(
+        f'[[deductions]]\nleague = "england-1"\nseason = 2023\nclub = "{champion}"\npoints = 60\ndate = {day}'
+    )
+
+    def champion_on(today):
+        home = copy.move_to(today).opened()
+        with home.read() as session:
+            table = final_tables(session, home, home.now())[home.catalogue["england-1"], 2023]
+            return clubs.names(session)[table.champion]
+
+    assert [champion_on(BETWEEN_LEGS), champion_on(day)] == [champion, runner_up]

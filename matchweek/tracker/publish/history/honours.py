@@ -23,8 +23,8 @@ from matchweek.tracker.runtime import second_core
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.seasons.standings import ending_at
 
-# For this long after a season's last match, time alone can change its table: a ruling takes effect, a published table
-# shows a deduction, or it becomes clear that a result will never come. So it is worked out again each week.
+# For this long after a season's last match, time alone can change its table: a published table shows a deduction, or
+# it becomes clear that a result will never come. So it is worked out again each day.
 SETTLING_TIME = dt.timedelta(days=120)
 
 
@@ -53,10 +53,11 @@ def final_tables(session: Session, home: Home, now: dt.datetime) -> dict[tuple[C
             continue
         inputs = [shared, league_id, season, stamp, (league_id, season + 1) in stamps]
         inputs.append(league.last_day(season) < league.day(now))
+        inputs.append(_rulings_to_come(home, league, season, league.day(now)))
         if stamp.last_day == league.day(now):
             inputs.append(latest_result_time(session, now))
         if league.day(now) - stamp.last_day < SETTLING_TIME:
-            inputs += [league.day(now).isocalendar()[:2], readings]
+            inputs += [league.day(now), readings]
         seasons.append((league, season))
         jobs[repr(inputs)] = partial(_final_table, session, home, league, season, now)
     tables = {}
@@ -65,6 +66,15 @@ def final_tables(session: Session, home: Home, now: dt.datetime) -> dict[tuple[C
         tables[key] = FinalTable(champion, dict(positions))
     kept.save()
     return tables
+
+
+def _rulings_to_come(home: Home, league: Competition, season: int, today: dt.date) -> int:
+    """Return how many of a season's rulings have yet to take effect. Some come years after it."""
+    days = []
+    for rulebook in home.regulations.rulings(league.id, season):
+        for rulings in (rulebook.deductions, rulebook.awards, rulebook.verdicts):
+            days += [ruling.date for ruling in rulings]
+    return sum(day > today for day in days if day)
 
 
 def _final_table(session: Session, home: Home, league: Competition, number: int, now: dt.datetime) -> bytes:
