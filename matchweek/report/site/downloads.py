@@ -1,6 +1,5 @@
 """The files in the site's `data` folder, and which page links to which."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -42,11 +41,11 @@ class Downloads:
 
     def __init__(self, contents: ReportContents) -> None:
         self.tables = exports.tables(contents)
-        # Each further language links to the same files, so one is prepared only when it is asked for.
-        self._writers: dict[str, Callable[[], SiteFile]] = {}
+        self._clubs = contents.clubs
+        self._table_files: dict[str, SiteFile] = {}
         for name, rows in self.tables.items():
-            self._writers[f"data/{name}.csv"] = partial(made_later, rows.to_csv)
-            self._writers[f"data/{name}.json"] = partial(made_later, rows.to_json)
+            self._table_files[f"data/{name}.csv"] = made_later(rows.to_csv)
+            self._table_files[f"data/{name}.json"] = made_later(rows.to_json)
         self.links: dict[str, list[DataLink]] = {}
         for page, names in PAGE_TABLES.items():
             if all(name in self.tables for name in names):
@@ -59,7 +58,8 @@ class Downloads:
 
     def files(self) -> dict[str, SiteFile]:
         """Each file, by path."""
-        return {path: write() for path, write in self._writers.items()}
+        # Each further language links to the same files, so the clubs' histories are hashed only here.
+        return self._table_files | {_ratings_path(club): _ratings_file(club) for club in self._clubs}
 
     def _add_section(self, section: LeagueSection) -> None:
         self.links[section.page] = []
@@ -71,14 +71,12 @@ class Downloads:
             own_rows = [row for row in table.rows if row[league_column] == section.league.id]
             if own_rows:
                 path = _own_file(section.league.id, name.removeprefix("cup-"))
-                self._writers[path] = partial(made_later, Rows(table.columns, own_rows).to_csv)
+                self._table_files[path] = made_later(Rows(table.columns, own_rows).to_csv)
                 self.links[section.page].append(DataLink(path, table.notes[0]))
 
     def _add_club(self, club: Club) -> None:
-        assert club.page and club.slug
-        ratings = _own_file(club.slug, "ratings")
-        self._writers[ratings] = partial(_ratings_file, club)
-        links = [DataLink(ratings, _("Elo rating after every match"))]
+        assert club.page
+        links = []
         for entry in club.entries:
             league = entry.league
             races = _("%(competition)s: odds week by week", competition=league.name)
@@ -87,7 +85,8 @@ class Downloads:
                 DataLink(_own_file(league.id, "races"), races),
                 DataLink(_own_file(league.id, "matches"), matches),
             ]
-        self.links[club.page] = [link for link in links if link.path in self._writers]
+        ratings = DataLink(_ratings_path(club), _("Elo rating after every match"))
+        self.links[club.page] = [ratings, *(link for link in links if link.path in self._table_files)]
 
     @property
     def guide(self) -> dict[str, GuideEntry]:
@@ -99,6 +98,11 @@ class Downloads:
         description = _("A club’s Elo rating after every match")
         entries["ratings"] = GuideEntry(description, [], meanings("ratings", exports.CLUB_RATINGS))
         return entries
+
+
+def _ratings_path(club: Club) -> str:
+    assert club.slug
+    return _own_file(club.slug, "ratings")
 
 
 def _ratings_file(club: Club) -> Deferred:

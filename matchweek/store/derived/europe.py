@@ -80,10 +80,9 @@ def save(session: Session, europe: Europe, countries: Collection[str], changed_f
     file = io.BytesIO()
     for array in (*scale, europe.match_ids, europe.match_days, *europe.sides):
         np.save(file, array, allow_pickle=False)
-    before = load(session)
     first_day = 0 if changed_from == dt.date.min else changed_from.toordinal()  # the starting point is on day 0
-    outdated = before.match_ids[before.match_days >= first_day].tolist() if before else []
-    execute(session, "DELETE FROM cup_rating WHERE match_id IN (SELECT value FROM json_each(?))", json.dumps(outdated))
+    unchanged = json.dumps(europe.match_ids[europe.match_days < first_day].tolist())
+    execute(session, "DELETE FROM cup_rating WHERE match_id NOT IN (SELECT value FROM json_each(?))", unchanged)
     for table in ("country_shift", "club_shift"):
         execute(session, f"DELETE FROM {table} WHERE day >= ?", changed_from.isoformat())
     execute(session, "DELETE FROM europe")

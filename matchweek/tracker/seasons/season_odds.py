@@ -69,8 +69,8 @@ def cached_season_odds(session: Session, season: LeagueSeason, now: dt.datetime)
 
 def current_season_odds(session: Session, season: LeagueSeason, now: dt.datetime) -> SeasonOdds:
     """The season odds now, from the cache if it has them."""
-    cached, _digest = cached_season_odds(session, season, now)
-    simulation_input, _digest = _input_now(session, season, now)
+    simulation_input, digest = _input_now(session, season, now)
+    cached = odds_history.latest(session, season.league.id, digest)
     return cached or simulation_input.simulate(scorelines_at(session, season, now, now), stakes=True)
 
 
