@@ -93,6 +93,13 @@ def keep_compiled_templates(cache_folder: Path) -> None:
     environment().bytecode_cache = _CompiledTemplates(str(cache_folder / "templates"), "%s")
 
 
+def compile_templates(cache_folder: Path) -> None:
+    """Compile every page's and message's template now, and keep it for the next process."""
+    keep_compiled_templates(cache_folder)
+    for name in environment().list_templates(extensions=["html", "txt", "xml"]):
+        environment().get_template(name)
+
+
 def asset(name: str) -> str:
     """The text of a style sheet or script in the templates folder."""
     return files("matchweek").joinpath("templates", name).read_text(encoding="utf-8")

@@ -25,7 +25,6 @@ from matchweek.tracker.ingest import fetching
 from matchweek.tracker.publish import publishing
 from matchweek.tracker.publish.approval.telling import draft_and_tell
 from matchweek.tracker.publish.deploying.deployments import deploy_site
-from matchweek.tracker.publish.history.honours import final_tables
 from matchweek.tracker.publish.sending import chat, mailing
 from matchweek.tracker.query.freshness import freshness, note_suspensions
 from matchweek.tracker.runtime import backups, clock, second_core
@@ -39,27 +38,38 @@ log = logging.getLogger(__name__)
 
 MANY_SEASONS = 100  # more than any week changes, with every league and cup followed
 
-Step = tuple[str, Callable[[Home], object]]
 
-# The steps that follow fetching, rating and judging the data's freshness, in order. The first ones need no ranking,
-# so a second core works those out meanwhile.
+class Step(NamedTuple):
+    """A part of a pass that can fail alone."""
+
+    name: str
+    run: Callable[..., object]  # takes the home, and the result of any `work_out`
+    # What only reads, and needs none of the steps before it in its stage. A second core does it while those run.
+    work_out: Callable[[Home], object] | None = None
+
+
+_TRAINING = Step("training", models.retrain_if_due)
+_DEPLOYING = Step("deploying", deploy_site)
+_BACKUP = Step("the backup", backups.back_up_if_due)
+
+# The stages that follow fetching, rating and judging the data's freshness, in order. The first ends with the ranking.
 FORECASTING_STEPS: tuple[Step, ...] = (
-    ("reading the published tables", published_tables.read_published_tables),
-    ("training", models.retrain_if_due),
-    ("forecasting", forecasts.publish),
+    Step("reading the published tables", published_tables.read_published_tables),
+    _TRAINING,
+    Step("forecasting", forecasts.publish),
 )
 # These see one moment, so the site shows the odds that were stored, and their inputs are worked out once.
 REPORTING_STEPS: tuple[Step, ...] = (
-    ("simulating", weekly_odds.update_season_odds),
-    ("the backtest", backtest_summary.publish_if_due),
-    ("rendering", publishing.publish_site),
+    Step("simulating", weekly_odds.update_season_odds),
+    Step("the backtest", backtest_summary.store, backtest_summary.work_out),
+    Step("rendering", publishing.publish_site),
 )
 SENDING_STEPS: tuple[Step, ...] = (
-    ("deploying", deploy_site),  # before the email, which links to the issue's page
-    ("the email", mailing.send_issue),
-    ("chat", chat.post_issue),
-    ("the draft", draft_and_tell),
-    ("the backup", backups.back_up_if_due),
+    _DEPLOYING,  # before the email, which links to the issue's page
+    Step("the email", mailing.send_issue),
+    Step("chat", chat.post_issue),
+    Step("the draft", draft_and_tell),
+    _BACKUP,
 )
 
 
@@ -134,7 +144,7 @@ class _Steps:
         self.states: list[Freshness] = []
 
     def run(self) -> None:
-        if not self._attempt(("fetching", self._fetch)):
+        if not self._attempt(Step("fetching", self._fetch)):
             return
         if self._home.live:
             with self._home.transaction() as session:
@@ -142,18 +152,18 @@ class _Steps:
         if not _has_data(self._home):
             return
         rated_at = self._home.now()
-        if not self._attempt(("rating", partial(_rate, now=rated_at))):
+        if not self._attempt(Step("rating", partial(_rate, now=rated_at))):
             return
         with self._home.database.sharing_memory():
-            if self._attempt(("judging the data", self._judge)):
+            if self._attempt(Step("judging the data", self._judge)):
                 self._forecast_and_publish(rated_at)
 
     def _forecast_and_publish(self, rated_at: dt.datetime) -> None:
         stages = FORECASTING_STEPS, REPORTING_STEPS, SENDING_STEPS
         forecasting, reporting, sending = self._undated_steps() if self._is_clock_in_doubt() else stages
-        with second_core.started(self._home, partial(rankings.work_out, self._home, rated_at)) as worked_out:
-            if not self._attempt(*forecasting, ("ranking", lambda home: rankings.store(home, worked_out()))):
-                return
+        ranking = Step("ranking", rankings.store, partial(rankings.work_out, now=rated_at))
+        if not self._attempt(*forecasting, ranking):
+            return
         with self._home.holding_clock():
             if not self._attempt(*reporting):
                 return
@@ -170,27 +180,30 @@ class _Steps:
 
     def _attempt(self, *steps: Step) -> bool:
         """Run steps in turn. False if the database or the clock has failed, so that no later step may run."""
-        for name, step in steps:
-            try:
-                with working(name.capitalize()):
-                    step(self._home)
-            except (MatchweekError, OSError) as error:
-                log.error("%s failed: %s", name.capitalize(), error)
-                self.failures.append(f"{name}: {error}")
-                if isinstance(error, StorageError | WrongClockError):
-                    return False
-            except Exception as error:
-                log.exception("%s failed", name.capitalize())
-                self.failures.append(f"{name}: {type(error).__name__}; the log has the traceback")
+        with ExitStack() as helpers:
+            jobs = [helpers.enter_context(_begun(self._home, step)) for step in steps]
+            return all(self._attempt_one(step.name, job) for step, job in zip(steps, jobs, strict=True))
+
+    def _attempt_one(self, name: str, job: Callable[[], object]) -> bool:
+        """Run a step, and note its failure. Returns the same as `_attempt`."""
+        try:
+            with working(name.capitalize()):
+                job()
+        except (MatchweekError, OSError) as error:
+            log.error("%s failed: %s", name.capitalize(), error)
+            self.failures.append(f"{name}: {error}")
+            return not isinstance(error, StorageError | WrongClockError)
+        except Exception as error:
+            log.exception("%s failed", name.capitalize())
+            self.failures.append(f"{name}: {type(error).__name__}; the log has the traceback")
         return True
 
     def _undated_steps(self) -> tuple[Sequence[Step], ...]:
         """Each stage's steps while the clock is in doubt. They record no forecast or issue, and send nothing."""
-        rendering: Step = ("rendering", partial(publishing.publish_site, with_issue=False))
-        deploying: Step = ("deploying", deploy_site)
+        rendering = Step("rendering", partial(publishing.publish_site, with_issue=False))
         if any(provider.section for provider in switched_on(self._home)):  # the rest can wait for a source to answer
-            return [], [rendering], [deploying]
-        return [("training", models.retrain_if_due)], [rendering], [deploying, ("the backup", backups.back_up_if_due)]
+            return [], [rendering], [_DEPLOYING]
+        return [_TRAINING], [rendering], [_DEPLOYING, _BACKUP]
 
     def _fetch(self, home: Home) -> None:
         """Check the clock and download. Raises if there is no data, or if sources failed and none delivered."""
@@ -225,23 +238,27 @@ class _Steps:
         home.judged = {state.league.id: state for state in self.states}
 
 
+@contextmanager
+def _begun(home: Home, step: Step) -> Iterator[Callable[[], object]]:
+    """Start any `work_out` of a step on the second core, and yield a function that completes the step."""
+    if step.work_out is None:
+        yield partial(step.run, home)
+        return
+    with second_core.started(home, partial(step.work_out, home)) as worked_out:
+        yield lambda: step.run(home, worked_out())
+
+
 def _rate(home: Home, now: dt.datetime) -> None:
-    """Bring matches and ratings up to date. After much history has come, a second core prepares its final tables."""
+    """Bring matches and ratings up to date. After much history has come, a second core prepares the site."""
     with home.read() as session:
         changed_seasons = len(clubs.seasons(session, home.catalogue, dirty_only=True))
     rating.link(home)
     if changed_seasons < MANY_SEASONS:
         rating.rate(home, now)
         return
-    with second_core.started(home, partial(_prepare_final_tables, home, now), otherwise=lambda: None) as wait:
+    with second_core.started(home, partial(publishing.fill_caches, home, now), otherwise=lambda: None) as wait:
         rating.rate(home, now)
         wait()
-
-
-def _prepare_final_tables(home: Home, now: dt.datetime) -> None:
-    """Fill the cache of final tables, which rendering does otherwise."""
-    with home.read() as session:
-        final_tables(session, home, now)
 
 
 def _has_data(home: Home) -> bool:

@@ -59,7 +59,7 @@ def _make_quick():
     simulation.RUNS = QUICK_RUNS  # before any module imports it
     from matchweek.tracker import passes
 
-    passes.REPORTING_STEPS = tuple((name, step) for name, step in passes.REPORTING_STEPS if name != "the backtest")
+    passes.REPORTING_STEPS = tuple(step for step in passes.REPORTING_STEPS if step.name != "the backtest")
 
 
 def _run_pass(home, kill, is_mail_slow):

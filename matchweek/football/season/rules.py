@@ -2,10 +2,10 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from matchweek.football.competitions import Catalogue
 from matchweek.football.records import WALKOVER_GOALS, Match
@@ -15,18 +15,13 @@ from matchweek.football.uefa.outcomes import UefaOutcomes
 from matchweek.phase_settings import RoundSettings
 from matchweek.rulebook import (
     USUAL_WIN_POINTS,
-    Award,
-    Deduction,
     ExtraMeetings,
     RaceName,
     Rulebook,
     RuleChange,
     Tiebreak,
-    Verdict,
     WithdrawnResults,
 )
-
-Ruling = TypeVar("Ruling", Deduction, Award, Verdict)
 
 # The second phase that a value of the `format` setting stands for.
 _SECOND_PHASES = {"split": Groups(sizes=(1, 1)), "groups": Groups()}
@@ -212,15 +207,22 @@ class Regulations:
 
     def rulings(self, league: str, season: int) -> tuple[Rulebook, Rulebook]:
         """The shipped and the user's deductions, awards and verdicts for one season."""
+        return self._shipped_rulings[league, season], self._own_rulings[league, season]
 
-        def of_season(rulings: Iterable[Ruling]) -> list[Ruling]:
-            wanted = season, self.catalogue[league]
-            return [ruling for ruling in rulings if (ruling.season, self.catalogue.named(ruling.league)) == wanted]
+    @cached_property
+    def _shipped_rulings(self) -> Mapping[tuple[str, int], Rulebook]:
+        return self._by_season(_shipped_rulings())
 
-        first, second = (
-            Rulebook(
-                deductions=of_season(book.deductions), awards=of_season(book.awards), verdicts=of_season(book.verdicts)
-            )
-            for book in (_shipped_rulings(), self._own)
-        )
-        return first, second
+    @cached_property
+    def _own_rulings(self) -> Mapping[tuple[str, int], Rulebook]:
+        return self._by_season(self._own)
+
+    def _by_season(self, book: Rulebook) -> defaultdict[tuple[str, int], Rulebook]:
+        """Return a rulebook's deductions, awards and verdicts by league and season."""
+        books: defaultdict[tuple[str, int], Rulebook] = defaultdict(Rulebook)
+        for kind in ("deductions", "awards", "verdicts"):
+            for ruling in getattr(book, kind):
+                league = self.catalogue.named(ruling.league)
+                if league:
+                    getattr(books[league.id, ruling.season], kind).append(ruling)
+        return books

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 from pydantic_core import from_json
-from sqlmodel import Session
+from sqlmodel import Session, insert
 
 from matchweek.dependencies import SEASON_ODDS
 from matchweek.football.records import Round
@@ -84,10 +84,12 @@ def days_stored(session: Session, league: str, season: int) -> set[dt.date]:
 
 
 def add_week(session: Session, league: str, season: int, week: Week) -> None:
+    rows = []
     for club_odds in week.club_odds:
         values = club_odds._asdict()
         values["club_id"] = values.pop("club")
-        session.add(SeasonOddsRow(league=league, season=season, week=week.day, kind=week.kind, **values))
+        rows.append({"league": league, "season": season, "week": week.day, "kind": week.kind, **values})
+    session.exec(insert(SeasonOddsRow), params=rows)
 
 
 def seasons_without(session: Session, league: str, band: Band) -> list[int]:

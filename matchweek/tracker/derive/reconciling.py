@@ -19,7 +19,7 @@ from matchweek.football.clubs.names import name_key
 from matchweek.football.clubs.register import Role, Roster, ids_by_spelling, namesakes_in, register_before
 from matchweek.football.competitions import EUROPE
 from matchweek.football.records import Problem, SeasonClaims, Source
-from matchweek.ratings.cup_ties import cup_ties
+from matchweek.ratings.cup_ties import CupFixture, cup_ties
 from matchweek.store import claims, clubs, imports, journal, matches, notes
 from matchweek.store.derived import ratings
 from matchweek.store.journal import ProblemKind
@@ -160,6 +160,7 @@ def _reconcile_across_countries(session: Session, home: Home) -> list[Problem]:
     for pool, names in names_before.items():
         clubs.forget_spellings(session, pool, names - names_in_use(session, catalogue, pool))
 
+    changed_ties: set[CupFixture] = set()
     for (cup, season), entrants in linked.items():
         cause = "fits no known club, so it is rated as a club of no country"
         unknown = [Problem(f"{cup} {season}, {club.name}", cause) for club, _ in entrants if club.pool == EUROPE]
@@ -167,9 +168,10 @@ def _reconcile_across_countries(session: Session, home: Home) -> list[Problem]:
         ties_before = cup_ties(matches.of_season(session, cup, season))
         ids = clubs.ids_in(session, catalogue[cup], season)
         problems += unknown + _store_matches(session, home, (cup, season), listed[cup, season], ids)
-        mark_changed_ties(session, ties_before ^ cup_ties(matches.of_season(session, cup, season)))
+        changed_ties |= ties_before ^ cup_ties(matches.of_season(session, cup, season))
         if _is_taken_back(listed[cup, season]):
             clubs.remove_season(session, cup, season)
+    mark_changed_ties(session, changed_ties)
     return problems
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from matchweek.dependencies import BACKTEST
 from matchweek.errors import MatchweekError
@@ -27,43 +27,58 @@ PUBLISHED_NOTE = "published backtest"
 FEWEST_EARLIER_MATCHES = 800
 
 
-def publish_if_due(home: Home) -> None:
-    """Write the site's backtest anew if the serving model or the followed leagues have changed, or the file has.
+class NewSummary(NamedTuple):
+    """What replaces the site's backtest."""
+
+    inputs: object  # all that it was worked out from
+    text: str | None  # as JSON, or None if the home has no backtest
+
+
+def work_out(home: Home) -> NewSummary | None:
+    """Return the site's backtest anew if the serving model or the followed leagues have changed, or the file has.
 
     It covers the last five seasons, of own leagues only if there is no other. A home with too few earlier matches has
-    none.
+    none. The caller must hold the write lock.
     """
     now = home.now()
-    file = home.path / SUMMARY_FILE
     with home.read() as session:
         followed = lookup.followed_leagues(session, home)
         leagues = [league for league in followed if league.scale] or followed
+        ids = [league.id for league in leagues]
         model = models.serving(session, now, next(iter(leagues), None))
         model_used = model and (model.fingerprint, model.created_at, model.matches)
-        inputs = ([league.id for league in leagues], model_used, BACKTEST.fingerprint())
-        if notes.note(session, PUBLISHED_NOTE) == _digest(inputs, file):
-            return
+        inputs = (ids, model_used, BACKTEST.fingerprint())
+        if notes.note(session, PUBLISHED_NOTE) == _digest(inputs, home.path / SUMMARY_FILE):
+            return None
         kept, seasons = FileCache(session, KEPT_MODELS), []
         if model and leagues:
             for season in seasons_to_forecast(session, leagues, now, None, None):
                 if ratings.count(session, leagues[0].last_day(season - 1), leagues[0]) >= FEWEST_EARLIER_MATCHES:
                     seasons.append(season)
-    with home.write_lock():
-        try:
-            ids = [league.id for league in leagues]
-            result = backtest(home, ids, seasons[0], kept=kept, also_without_odds=True) if seasons else None
-        except StorageError:
-            raise
-        except MatchweekError as error:
-            log.warning("The site has no backtest: %s", error)
-            result = None
-        kept.save()
-        if result:
-            _save_summary(home, result)
-        else:
-            file.unlink(missing_ok=True)
-        with home.transaction() as session:
-            notes.set_note(session, PUBLISHED_NOTE, _digest(inputs, file))
+    try:
+        result = backtest(home, ids, seasons[0], kept=kept, also_without_odds=True) if seasons else None
+    except StorageError:
+        raise
+    except MatchweekError as error:
+        log.warning("The site has no backtest: %s", error)
+        result = None
+    kept.save()
+    return NewSummary(inputs, _summary_text(home, result) if result else None)
+
+
+def store(home: Home, summary: NewSummary | None) -> None:
+    """Store what `work_out` gave."""
+    if summary is None:
+        return
+    file = home.path / SUMMARY_FILE
+    if summary.text:
+        draft = home.path / f".{SUMMARY_FILE}.partial"
+        draft.write_text(summary.text, encoding="utf-8")
+        draft.replace(file)
+    else:
+        file.unlink(missing_ok=True)
+    with home.transaction() as session:
+        notes.set_note(session, PUBLISHED_NOTE, _digest(summary.inputs, file))
 
 
 def _digest(inputs: object, file: Path) -> str:
@@ -71,8 +86,8 @@ def _digest(inputs: object, file: Path) -> str:
     return hashlib.sha256(repr((inputs, file.exists() and file.read_bytes())).encode()).hexdigest()
 
 
-def _save_summary(home: Home, result: Backtest) -> None:
-    """Write a backtest's headline scores and calibration for the site."""
+def _summary_text(home: Home, result: Backtest) -> str:
+    """Return a backtest's headline scores and calibration as JSON."""
     scores = result.scorecard.scores().records()
     summary: dict[str, Any] = {
         "made_at": home.now().isoformat(),
@@ -83,6 +98,4 @@ def _save_summary(home: Home, result: Backtest) -> None:
         "calibration": result.scorecard.calibration().records(),
         "bookmakers_calibration": result.scorecard.calibration(AVERAGE_ODDS).records(),
     }
-    draft = home.path / f".{SUMMARY_FILE}.partial"
-    draft.write_text(json.dumps(summary, indent=1), encoding="utf-8")
-    draft.replace(home.path / SUMMARY_FILE)
+    return json.dumps(summary, indent=1)

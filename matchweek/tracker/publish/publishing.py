@@ -23,6 +23,7 @@ from matchweek.tracker.forecast import forecasts, models
 from matchweek.tracker.publish import news, report_contents
 from matchweek.tracker.publish.approval.approved import front_page_writing
 from matchweek.tracker.publish.approval.held import held_issue, hold
+from matchweek.tracker.publish.history.honours import final_tables
 from matchweek.tracker.publish.issue_dates import DueIssue, due_issue
 from matchweek.tracker.publish.owner import in_owners_language
 from matchweek.tracker.publish.sending.editions import store_issue, write_editions
@@ -82,6 +83,15 @@ def publish_site(home: Home, *, always: bool = False, with_issue: bool = True) -
     log.info("Rendered %s", home.site / "index.html")
     if failures:
         raise MatchweekError("; ".join(failures))
+
+
+def fill_caches(home: Home, now: dt.datetime) -> None:
+    """Work out the final tables and compile the templates, which need no rating. Rendering does both otherwise."""
+    from matchweek.report.rendering import compile_templates
+
+    with home.read() as session:
+        final_tables(session, home, now)
+        compile_templates(model_cache.folder(session))
 
 
 def _files(session: Session, home: Home, contents: ReportContents) -> dict[str, SiteFile]:

@@ -49,7 +49,12 @@ def started(
             stack.callback(os.waitpid, helper, 0)
             stack.callback(os.kill, helper, signal.SIGKILL)
         helpers_answer.close()
-        yield lambda: _result(answer, otherwise)
+
+        def result() -> Result:
+            with stack:  # so that the helper does not linger until the block ends
+                return _result(answer, otherwise)
+
+        yield result
 
 
 def share(home: Home, jobs: Sequence[Callable[[], Result]], description: str | None = None) -> list[Result]:

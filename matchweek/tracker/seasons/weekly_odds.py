@@ -27,11 +27,14 @@ from matchweek.tracker.runtime import second_core
 from matchweek.tracker.runtime.home import Home
 from matchweek.tracker.seasons.europe.uefa_outlook import UefaForecaster, keep_latest_outlook, season_followed
 from matchweek.tracker.seasons.past_weeks import add_european_chances, eve_of, past_forecaster, reconstruct
+from matchweek.tracker.seasons.rest_of_season.needs import shown_needs
 from matchweek.tracker.seasons.season_odds import cached_season_odds, current_season_odds
-from matchweek.tracker.seasons.standings import load_season, outside_table
+from matchweek.tracker.seasons.standings import ending_at, load_season, outside_table
 from matchweek.tracker.seasons.weeks import IssueTimes, is_outgrown, missing_weeks, week_on_time
 
 log = logging.getLogger(__name__)
+
+_Jobs = dict[LeagueSeason, Callable[[], Any]]
 
 
 class _Plan(NamedTuple):
@@ -43,6 +46,13 @@ class _Plan(NamedTuple):
     week_on_time: dt.date | None  # the day of an issue whose odds are today's
     past_weeks: IssueTimes  # the issues whose odds must be reconstructed
     past_model: ModelRow | None  # for those, if there are any
+
+
+class _Simulated(NamedTuple):
+    """A competition's new odds. In place of each part may be the error that kept it from being worked out."""
+
+    today: SeasonOdds | MatchweekError
+    past_weeks: list[list[Week] | MatchweekError]  # in up to two halves
 
 
 def update_season_odds(home: Home) -> None:
@@ -64,7 +74,7 @@ def update_season_odds(home: Home) -> None:
     for plan, (today, past_weeks) in zip(plans, _simulate(home, plans, now, past_uefa), strict=True):
         with _noting_failure(plan.season.league.id, failures):
             _store_today(home, plan, unless_error(today))
-            _store_past_weeks(home, plan.season, unless_error(past_weeks))
+            _store_past_weeks(home, plan.season, [week for half in past_weeks for week in unless_error(half)])
             add_european_chances(home, plan.season.league, past_uefa)
     if failures:
         raise MatchweekError("; ".join(failures))
@@ -107,27 +117,39 @@ def _plan(home: Home, league: Competition, now: dt.datetime) -> _Plan | None:
     return _Plan(season, cached, digest, on_time, past_weeks, model)
 
 
-def _simulate(
-    home: Home, plans: Sequence[_Plan], now: dt.datetime, past_uefa: UefaForecaster
-) -> list[tuple[SeasonOdds | MatchweekError, list[Week] | MatchweekError]]:
-    """Return each plan's odds of today and its past weeks, or the error that kept either from being worked out."""
-    today = {plan.season: partial(_odds_today, home, plan.season, now) for plan in plans if plan.cached is None}
-    past = {
-        plan.season: partial(reconstruct, home, plan.season, plan.past_weeks, plan.past_model, now, past_uefa)
+def _simulate(home: Home, plans: Sequence[_Plan], now: dt.datetime, past_uefa: UefaForecaster) -> list[_Simulated]:
+    """Return what each plan has given."""
+    today: _Jobs = {}
+    earlier: _Jobs = {}
+    later: _Jobs = {}
+    for plan in plans:
+        if plan.cached is None:
+            today[plan.season] = partial(_odds_today, home, plan.season, now)
+        days, middle = list(plan.past_weeks), len(plan.past_weeks) // 2
+        for jobs, half in ((earlier, days[:middle]), (later, days[middle:])):
+            if half and plan.past_model:
+                jobs[plan.season] = partial(reconstruct, home, plan.season, half, plan.past_model, now, past_uefa)
+    # Each core starts at one end, so a past week's outlook of the cups, which every league needs, is worked out once.
+    every_job = [*earlier.values(), *today.values(), *later.values()]
+    results = iter(second_core.share(home, [partial(or_error, job) for job in every_job], "Simulating seasons"))
+    earlier_weeks, new_odds, later_weeks = (
+        {season: next(results) for season in jobs} for jobs in (earlier, today, later)
+    )
+    return [
+        _Simulated(
+            plan.cached or new_odds[plan.season],
+            [weeks[plan.season] for weeks in (earlier_weeks, later_weeks) if plan.season in weeks],
+        )
         for plan in plans
-        if plan.past_model
-    }
-    # Each core starts at one end, so a single past week's outlook of the cups is worked out on only one.
-    jobs: list[Callable[[], Any]] = [*today.values(), *past.values()]
-    results = second_core.share(home, [partial(or_error, job) for job in jobs], "Simulating seasons")
-    new_odds = dict(zip(today, results[: len(today)], strict=True))
-    new_weeks = dict(zip(past, results[len(today) :], strict=True))
-    return [(plan.cached or new_odds[plan.season], new_weeks.get(plan.season, [])) for plan in plans]
+    ]
 
 
 def _odds_today(home: Home, season: LeagueSeason, now: dt.datetime) -> SeasonOdds:
+    """Return a season's odds, and cache its clubs' needs. In spring those take longer, and rendering has one core."""
     with home.read() as session:
-        return current_season_odds(session, season, now)
+        odds = current_season_odds(session, season, now)
+        shown_needs(session, season, ending_at(session, season, now, now).state, odds, now)
+    return odds
 
 
 def _store_today(home: Home, plan: _Plan, season_odds: SeasonOdds) -> None:

@@ -16,7 +16,7 @@ from matchweek.predictor.forecast import Level
 from matchweek.ratings.strengths.channels import CHANNELS, from_toml
 from matchweek.store import matches
 from matchweek.store.record import forecasts
-from matchweek.tracker.evaluate.backtest_summary import SUMMARY_FILE, publish_if_due
+from matchweek.tracker.evaluate.backtest_summary import SUMMARY_FILE, store, work_out
 from matchweek.tracker.evaluate.record import WITHOUT_ODDS, scored_forecasts
 from matchweek.tracker.forecast.forecasts import publish
 from tests.invented import as_csv, history, scores_only
@@ -121,7 +121,9 @@ def test_a_backtest_leaves_the_database_as_it_was(program):
 
 
 def published_summary(program):
-    publish_if_due(program.opened())
+    home = program.opened()
+    with home.write_lock():
+        store(home, work_out(home))
     file = program.home / SUMMARY_FILE
     return json.loads(file.read_text()) if file.exists() else None
 
@@ -147,7 +149,7 @@ def test_the_published_backtest_is_made_again_only_for_a_new_model_or_other_leag
     program("train")
     first = published_summary(program)
     code = "import sys; from matchweek.tracker.evaluate import backtest_summary; "
-    code += "from matchweek.tracker.runtime import home; backtest_summary.publish_if_due(home.Home(sys.argv[1])); "
+    code += "from matchweek.tracker.runtime import home; backtest_summary.work_out(home.Home(sys.argv[1])); "
     assert subprocess.check_output(
         [sys.executable, "-c", code + "print('torch' in sys.modules)", program.home]
     ).split() == [b"False"]

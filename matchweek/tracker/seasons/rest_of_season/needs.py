@@ -9,15 +9,20 @@ from numpy.typing import NDArray
 from sqlmodel import Session
 
 from matchweek.dependencies import SEASON_ODDS
-from matchweek.football.season.tables import SeasonState
+from matchweek.football.season.rulings import LeagueSeason
+from matchweek.football.season.tables import Band, SeasonState, appearances
 from matchweek.report.contents.rest_of_season.figures import RaceNeeds
 from matchweek.simulation.clinching.days import days_of, earliest_day, listed_days
 from matchweek.simulation.clinching.places import ReachablePlaces
 from matchweek.simulation.clinching.points_needed import points_needed
-from matchweek.simulation.season_odds import RaceOutlook
+from matchweek.simulation.season_odds import RaceOutlook, SeasonOdds
 from matchweek.store.derived.chance_cache import ChanceCache
+from matchweek.tracker.seasons.season_odds import races_of
 
 _NONE = -1  # in the cache, which holds only numbers
+# The solver takes seconds for a league until its last matches, when readers also begin to count. So the pages give
+# needs only with so few matches left, and sooner for those with a fair chance of first place. Set by judgement.
+MATCHES_LEFT_FOR_NEEDS, MATCHES_LEFT_FOR_FIRST_PLACE, FAIR_CHANCE = 8, 16, 0.05
 
 
 class NeedsFinder:
@@ -59,3 +64,33 @@ class NeedsFinder:
         day = earliest_day(places, days_of(self._state, places.matches), number, line)
         cells = [_NONE if points is None else points, day.toordinal() if day else _NONE]
         return np.array([*cells, not places.allowance.has_run_out], np.float64)
+
+
+def shown_outlooks(season: LeagueSeason, odds: SeasonOdds) -> list[RaceOutlook]:
+    """Return the outlooks of a season's races. Of several that end at one line, only the first is shown."""
+    by_band = {outlook.band: outlook for outlook in odds.outlooks}
+    by_line: dict[int, RaceOutlook] = {}
+    for band in races_of(season):
+        if band in by_band:
+            by_line.setdefault(by_band[band].line, by_band[band])
+    return list(by_line.values())
+
+
+def shown_needs(
+    session: Session, season: LeagueSeason, state: SeasonState, odds: SeasonOdds, now: dt.datetime
+) -> dict[tuple[int, Band], RaceNeeds]:
+    """Return the needs that the pages give, by club and race, and cache them."""
+    outlooks = [outlook for outlook in shown_outlooks(season, odds) if outlook.is_open]
+    if not outlooks:
+        return {}
+    finder, needs = NeedsFinder(session, state, season.league.day(now)), {}
+    certain = [match for match in state.remaining() if not match.group_leg] or state.remaining()
+    left = min(appearances(certain).values())
+    for outlook in outlooks:
+        for club_odds in odds.club_odds:
+            chance = club_odds.chances.get(outlook.band, 0)
+            is_contender = outlook.line == 1 and chance >= FAIR_CHANCE
+            if 0 < chance < 1 and left <= (MATCHES_LEFT_FOR_FIRST_PLACE if is_contender else MATCHES_LEFT_FOR_NEEDS):
+                needs[club_odds.club, outlook.band] = finder.of(club_odds.club, outlook)
+    finder.save()
+    return {race: found for race, found in needs.items() if found.is_informative}
