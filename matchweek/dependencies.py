@@ -9,7 +9,7 @@ from typing import NamedTuple
 from matchweek.fingerprints import fingerprint_of
 
 # Any entry may import these without naming them. They carry rows and settings about, and work nothing out.
-PLUMBING = ("dependencies.py", "errors.py", "jobs.py", "rows.py", "settings.py", "store", "tracker/runtime")
+PLUMBING = ("dependencies.py", "errors.py", "jobs.py", "rows.py", "settings", "store", "tracker/runtime")
 
 
 class Derived(NamedTuple):

@@ -6,13 +6,21 @@ import io
 import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, Protocol, runtime_checkable
 
 Cell = str | int | float | bool | dt.date | dt.datetime | None
 # Text that a spreadsheet would not keep as text: a formula, or a score that it would read as a time or a date.
 MISREAD = re.compile(r"[=+\-@\t\r]|\d+ ?[-–:/] ?\d+$")
 WRITTEN_AS_THEY_ARE = {int, float, dt.date, type(None)}
 ALL_ROWS = slice(None)  # as the `page` of a query
+
+
+@runtime_checkable
+class HeldByColumn(Protocol):
+    """Rows that are quicker to read a column at a time."""
+
+    def by_column(self) -> Iterable[Sequence[Cell]]: ...
 
 
 class Rows(NamedTuple):
@@ -36,7 +44,8 @@ class Rows(NamedTuple):
         return "[" + ",\n ".join(map(encoder.encode, self.records())) + "]\n"
 
     def to_csv(self) -> str:
-        return csv_text(self.columns, zip(*self.rows, strict=True))
+        by_column = self.rows.by_column() if isinstance(self.rows, HeldByColumn) else zip(*self.rows, strict=True)
+        return csv_text(self.columns, by_column)
 
 
 def csv_text(names: Sequence[str], columns: Iterable[Sequence[Cell]]) -> str:
@@ -66,9 +75,11 @@ def _iso(value: dt.date) -> str:
 def _csv_column(cells: Sequence[Cell]) -> Iterable[Cell]:
     """A column's cells for the CSV writer. The site has over a million, so each text is looked at only once."""
     kinds = set(map(type, cells))
-    if kinds == {str}:
-        return map({text: _csv_cell(text) for text in set(cells)}.get, cells)
-    return cells if kinds <= WRITTEN_AS_THEY_ARE else map(_csv_cell, cells)
+    if kinds <= WRITTEN_AS_THEY_ARE:
+        return cells
+    if len(kinds - {type(None)}) > 1:  # cells of two types can be equal, as 1 and True are
+        return map(_csv_cell, cells)
+    return map(cache(_csv_cell), cells)
 
 
 def _csv_cell(value: Cell) -> Cell:

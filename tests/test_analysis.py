@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from tests.invented import as_csv, history
 from tests.test_tutorial import run_line
 from tests.world import season_path
@@ -10,6 +12,7 @@ from tests.world import season_path
 PAGE = (Path(__file__).parent.parent / "docs" / "analysis.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_example_goes_from_an_empty_folder_to_a_plot_and_a_scored_model(tmp_path, server, monkeypatch, capsys):
     for name, text in as_csv(history()).items():
         server.files[season_path(int(name[3:7]), name[:2])] = text

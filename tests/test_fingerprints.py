@@ -62,6 +62,7 @@ def tokens(source, skipped_lines=()):
     return [each for each in found if each.type not in layout and each.start[0] not in skipped_lines]
 
 
+@pytest.mark.slow
 def test_exactly_the_prose_that_python_finds_is_dropped_from_every_file_of_the_package():
     for file in PACKAGE.rglob("*.py"):
         source = file.read_text(encoding="utf-8")

@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 from pathlib import PurePosixPath
 
 import icalendar
+import pytest
 from babel.messages import pofile
 
 from matchweek.language import writing_in
@@ -150,6 +151,7 @@ def test_a_cups_knockouts_leave_no_english_behind(tmp_path_factory):
     assert not left, left
 
 
+@pytest.mark.slow
 def test_finished_seasons_leave_no_english_behind(tmp_path_factory, tmp_path, server):
     shutil.copytree(home_between_legs(tmp_path_factory.getbasetemp()).home, tmp_path / "home")
     program = CupPublisher(tmp_path / "home", server).move_to(dt.date(2025, 6, 6))

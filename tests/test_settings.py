@@ -6,7 +6,8 @@ import pytest
 
 from matchweek.errors import UsageError
 from matchweek.football.dates import parse_season
-from matchweek.settings import ReportSettings, load_settings
+from matchweek.settings import load_settings
+from matchweek.settings.report import ReportSettings
 from tests.shipped import CATALOGUE
 
 

@@ -12,7 +12,8 @@ from matchweek.football.competitions import NO_TIER, OWN_PREFIX, Catalogue, Comp
 from matchweek.football.records import Claim
 from matchweek.phase_settings import KnockoutSettings
 from matchweek.rulebook import Format, Rulebook, RuleChange
-from matchweek.settings import MAX_ID_LENGTH, MAX_NAME_LENGTH, RESERVED_IDS, OwnCup, OwnLeague, Settings
+from matchweek.settings import Settings
+from matchweek.settings.own_competitions import MAX_ID_LENGTH, MAX_NAME_LENGTH, RESERVED_IDS, OwnCup, OwnLeague
 
 # football-data.co.uk's files from outside Europe. Its fixture list names their country, and not their code.
 COUNTRIES_BY_CODE = {"ARG": "Argentina", "BRA": "Brazil", "CHN": "China", "JPN": "Japan", "MEX": "Mexico", "USA": "USA"}

@@ -11,7 +11,7 @@ import jinja2
 from jinja2.bccache import Bucket
 
 from matchweek.dependencies import SITE
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.language import current_language, language_tag
 from matchweek.report.contents import bracket, changes, coefficients, outline, races, stakes, stories
 from matchweek.report.contents.issue import by_day

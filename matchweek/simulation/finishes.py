@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from matchweek.football.season.tables import ROUTES, Band, SeasonState, band_of_round
+from matchweek.football.season.bands import ROUTES, Band, band_of_round
+from matchweek.football.season.tables import SeasonState
 from matchweek.simulation.clinching.places import Reach
 from matchweek.simulation.european_places import EuropeanPlaces
 from matchweek.simulation.knockout import PlayedRound

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from matchweek.football.records import Stage
+from matchweek.football.season.bands import ROUTES, Band
 from matchweek.football.season.knockouts import KnockoutRound
 from matchweek.football.season.playoffs import decider, deciding_positions
-from matchweek.football.season.tables import ROUTES, Band, SeasonState
+from matchweek.football.season.tables import SeasonState
 from matchweek.simulation.european_places import EuropeanPlaces
 from matchweek.simulation.knockout import KNOCKOUT_SEED
 from matchweek.simulation.season_odds import SeasonOdds

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from matchweek.football.records import Round
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 
 BANDS_TO_AVOID = (Band.RELEGATION_PLAYOFF, Band.RELEGATION, Band.RELEGATED)
 

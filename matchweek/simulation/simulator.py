@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from matchweek.football.records import Match
+from matchweek.football.season.bands import Band
 from matchweek.football.season.knockouts import Knockout
 from matchweek.football.season.playoffs import Playoff, decider, deciding_positions, playoff_ties_of
 from matchweek.football.season.ranking import Indices, positions
-from matchweek.football.season.tables import Band, RemainingMatch, SeasonState
+from matchweek.football.season.tables import RemainingMatch, SeasonState
 from matchweek.predictor.features import Examples
 from matchweek.simulation.assumed_results import AssumedMatch, AssumedResult
 from matchweek.simulation.european_places import EuropeanPlaces

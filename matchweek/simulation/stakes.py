@@ -10,8 +10,9 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from matchweek.football.records import Match
+from matchweek.football.season.bands import Band, band_of_round
 from matchweek.football.season.ranking import Indices
-from matchweek.football.season.tables import Band, RemainingMatch, SeasonState, band_of_round
+from matchweek.football.season.tables import RemainingMatch, SeasonState
 from matchweek.predictor.ties import Leg
 from matchweek.simulation.assumed_results import AssumedResult
 from matchweek.simulation.clinching.places import Reach, ReachablePlaces

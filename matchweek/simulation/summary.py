@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
-from matchweek.football.season.tables import ROUTES, Band, RemainingMatch, SeasonState
+from matchweek.football.season.bands import ROUTES, Band
+from matchweek.football.season.tables import RemainingMatch, SeasonState
 from matchweek.simulation.assumed_results import AssumedResult
 from matchweek.simulation.clinching.conditions import NextMatches
 from matchweek.simulation.clinching.outlooks import race_outlooks

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from matchweek.errors import UnreadableError
-from matchweek.settings import mailbox
+from matchweek.settings.email import mailbox
 from matchweek.sources.document import MAX_NAME_LENGTH, BadRowError, quoted, tidy_name
 from matchweek.sources.tables.headers import NoTableError
 from matchweek.sources.tables.spreadsheet import BLANKS, DELIMITERS, Header, Row, rows_after

@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 MANY_SEASONS = 100  # more than any week changes, with every league and cup followed
 
 
-class Step(NamedTuple):
+class PassStep(NamedTuple):
     """A part of a pass that can fail alone."""
 
     name: str
@@ -48,27 +48,27 @@ class Step(NamedTuple):
     work_out: Callable[[Home], object] | None = None
 
 
-_TRAINING = Step("training", models.retrain_if_due)
-_DEPLOYING = Step("deploying", deploy_site)
-_BACKUP = Step("the backup", backups.back_up_if_due)
+_TRAINING = PassStep("training", models.retrain_if_due)
+_DEPLOYING = PassStep("deploying", deploy_site)
+_BACKUP = PassStep("the backup", backups.back_up_if_due)
 
 # The stages that follow fetching, rating and judging the data's freshness, in order. The first ends with the ranking.
-FORECASTING_STEPS: tuple[Step, ...] = (
-    Step("reading the published tables", published_tables.read_published_tables),
+FORECASTING_STEPS: tuple[PassStep, ...] = (
+    PassStep("reading the published tables", published_tables.read_published_tables),
     _TRAINING,
-    Step("forecasting", forecasts.publish),
+    PassStep("forecasting", forecasts.publish),
 )
 # These see one moment, so the site shows the odds that were stored, and their inputs are worked out once.
-REPORTING_STEPS: tuple[Step, ...] = (
-    Step("simulating", weekly_odds.update_season_odds),
-    Step("the backtest", backtest_summary.store, backtest_summary.work_out),
-    Step("rendering", publishing.publish_site),
+REPORTING_STEPS: tuple[PassStep, ...] = (
+    PassStep("simulating", weekly_odds.update_season_odds),
+    PassStep("the backtest", backtest_summary.store, backtest_summary.work_out),
+    PassStep("rendering", publishing.publish_site),
 )
-SENDING_STEPS: tuple[Step, ...] = (
+SENDING_STEPS: tuple[PassStep, ...] = (
     _DEPLOYING,  # before the email, which links to the issue's page
-    Step("the email", mailing.send_issue),
-    Step("chat", chat.post_issue),
-    Step("the draft", draft_and_tell),
+    PassStep("the email", mailing.send_issue),
+    PassStep("chat", chat.post_issue),
+    PassStep("the draft", draft_and_tell),
     _BACKUP,
 )
 
@@ -144,7 +144,7 @@ class _Steps:
         self.states: list[Freshness] = []
 
     def run(self) -> None:
-        if not self._attempt(Step("fetching", self._fetch)):
+        if not self._attempt(PassStep("fetching", self._fetch)):
             return
         if self._home.live:
             with self._home.transaction() as session:
@@ -152,16 +152,16 @@ class _Steps:
         if not _has_data(self._home):
             return
         rated_at = self._home.now()
-        if not self._attempt(Step("rating", partial(_rate, now=rated_at))):
+        if not self._attempt(PassStep("rating", partial(_rate, now=rated_at))):
             return
         with self._home.database.sharing_memory():
-            if self._attempt(Step("judging the data", self._judge)):
+            if self._attempt(PassStep("judging the data", self._judge)):
                 self._forecast_and_publish(rated_at)
 
     def _forecast_and_publish(self, rated_at: dt.datetime) -> None:
         stages = FORECASTING_STEPS, REPORTING_STEPS, SENDING_STEPS
         forecasting, reporting, sending = self._undated_steps() if self._is_clock_in_doubt() else stages
-        ranking = Step("ranking", rankings.store, partial(rankings.work_out, now=rated_at))
+        ranking = PassStep("ranking", rankings.store, partial(rankings.work_out, now=rated_at))
         if not self._attempt(*forecasting, ranking):
             return
         with self._home.holding_clock():
@@ -178,7 +178,7 @@ class _Steps:
         evidence = [state for state in stored if not state.league.is_cup] or stored
         return all(state.condition in (Condition.STALE, Condition.NOT_PUBLISHED) for state in evidence)
 
-    def _attempt(self, *steps: Step) -> bool:
+    def _attempt(self, *steps: PassStep) -> bool:
         """Run steps in turn. False if the database or the clock has failed, so that no later step may run."""
         with ExitStack() as helpers:
             jobs = [helpers.enter_context(_begun(self._home, step)) for step in steps]
@@ -198,9 +198,9 @@ class _Steps:
             self.failures.append(f"{name}: {type(error).__name__}; the log has the traceback")
         return True
 
-    def _undated_steps(self) -> tuple[Sequence[Step], ...]:
+    def _undated_steps(self) -> tuple[Sequence[PassStep], ...]:
         """Each stage's steps while the clock is in doubt. They record no forecast or issue, and send nothing."""
-        rendering = Step("rendering", partial(publishing.publish_site, with_issue=False))
+        rendering = PassStep("rendering", partial(publishing.publish_site, with_issue=False))
         if any(provider.section for provider in switched_on(self._home)):  # the rest can wait for a source to answer
             return [], [rendering], [_DEPLOYING]
         return [_TRAINING], [rendering], [_DEPLOYING, _BACKUP]
@@ -239,7 +239,7 @@ class _Steps:
 
 
 @contextmanager
-def _begun(home: Home, step: Step) -> Iterator[Callable[[], object]]:
+def _begun(home: Home, step: PassStep) -> Iterator[Callable[[], object]]:
     """Start any `work_out` of a step on the second core, and yield a function that completes the step."""
     if step.work_out is None:
         yield partial(step.run, home)

@@ -7,8 +7,8 @@ import pytest
 
 from matchweek.football.clubs.names import name_key
 from matchweek.football.records import Match
+from matchweek.football.season.bands import Band
 from matchweek.football.season.rulings import LeagueSeason
-from matchweek.football.season.tables import Band
 from matchweek.football.shipped import shipped
 from matchweek.sources import files
 from matchweek.sources.document import text_of

@@ -7,10 +7,11 @@ import pytest
 
 from matchweek.errors import UsageError
 from matchweek.football.records import Match, Stage, Status
+from matchweek.football.season.bands import TABLE_BANDS, Band, bands
 from matchweek.football.season.phases import Groups, Phases, RoundRobin
 from matchweek.football.season.races import races
 from matchweek.football.season.rules import Rules
-from matchweek.football.season.tables import TABLE_BANDS, Band, SeasonState, bands
+from matchweek.football.season.tables import SeasonState
 from matchweek.settings import load_settings
 from tests import world
 from tests.shipped import CATALOGUE, REGULATIONS

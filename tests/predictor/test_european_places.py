@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from matchweek.football.records import Round
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.football.uefa import coefficients
 from matchweek.simulation.assumed_results import AssumedResult
 from matchweek.simulation.cup_points import CupRuns, cup_runs

@@ -9,8 +9,9 @@ from pytest import approx
 
 from matchweek.errors import UsageError
 from matchweek.football.records import Match, Stage, Status
+from matchweek.football.season.bands import Band
 from matchweek.football.season.playoffs import playoff_between
-from matchweek.football.season.tables import Band, SeasonState
+from matchweek.football.season.tables import SeasonState
 from matchweek.predictor.features import Examples
 from matchweek.ratings.pool import INPUTS
 from matchweek.simulation.assumed_results import AssumedResult

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from matchweek.football.records import Match, Status
+from matchweek.football.season.bands import Band
 from matchweek.football.season.phases import Groups, Phases, RoundRobin
-from matchweek.football.season.tables import Band, SeasonState
+from matchweek.football.season.tables import SeasonState
 from matchweek.simulation.assumed_results import AssumedResult
 from matchweek.simulation.summary import summarise
 from matchweek.simulation.table import simulate

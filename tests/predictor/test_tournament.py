@@ -9,7 +9,8 @@ from pytest import approx
 
 from matchweek.errors import NoSeasonOddsError
 from matchweek.football.records import Match, MatchDetails, Round, Stage, Status
-from matchweek.football.season.tables import CUP_BANDS, Band, SeasonState
+from matchweek.football.season.bands import CUP_BANDS, Band
+from matchweek.football.season.tables import SeasonState
 from matchweek.predictor.features import Examples
 from matchweek.predictor.scorelines import GOALS, scorelines
 from matchweek.predictor.ties import goes_through

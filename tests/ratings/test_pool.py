@@ -81,6 +81,7 @@ def test_a_preview_is_the_row_that_playing_gives_and_changes_nothing():
 
 
 @given(muddles | st.just(history(3)), st.integers(0, 400))
+@pytest.mark.slow
 def test_many_days_at_once_give_the_same_bits_as_one_at_a_time(matches, cut):
     at_once, daily = Pool(REGULATIONS), Pool(REGULATIONS)
     parts = days(matches)[:cut], days(matches)[cut:]

@@ -60,6 +60,7 @@ def test_the_timeline_has_the_spells_of_the_command(program):
     assert all(f"{spell['club']} {spell['total_days']:,} day" in text for spell in spells)
 
 
+@pytest.mark.slow
 def test_a_week_renders_no_past_season_again_but_a_correction_does(copy, monkeypatch):
     rendered, season_page = [], pages._season_page
 

@@ -11,7 +11,7 @@ from matchweek.errors import UnreadableError
 from matchweek.report.contents.branding import Branding
 from matchweek.report.pictures import logo
 from matchweek.report.pictures.colours import contrast
-from matchweek.settings import ReportSettings
+from matchweek.settings.report import ReportSettings
 
 
 def noise(width, height):

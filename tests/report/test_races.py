@@ -4,7 +4,7 @@ import datetime as dt
 from dataclasses import fields
 from string import ascii_uppercase
 
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.report.contents.fixtures import Club
 from matchweek.report.contents.issue import LeagueSection, RaceWeek
 from matchweek.report.contents.races import leaders, race, races

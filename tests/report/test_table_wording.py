@@ -4,9 +4,10 @@ import datetime as dt
 
 import pytest
 
+from matchweek.football.season.bands import Band
 from matchweek.football.season.races import races
 from matchweek.football.season.rules import Rules, shipped_rules
-from matchweek.football.season.tables import Band, SeasonState
+from matchweek.football.season.tables import SeasonState
 from matchweek.report.text.table_wording import deduction_note, format_in_words
 from matchweek.rulebook import Deduction
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.predictor.evaluation.baselines import AVERAGE_ODDS, CLOSING_ODDS
 from matchweek.report.contents.issue import ForecasterScore, TrackRecord
 from matchweek.report.contents.stories import verdict

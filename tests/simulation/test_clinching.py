@@ -211,6 +211,7 @@ def first_day_settled(state, endings, club, line):
     return None
 
 
+@pytest.mark.slow
 def test_the_earliest_day_is_that_of_brute_force():
     found = set()
     for seed in range(10):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from babel.dates import format_date
 
 from matchweek.football.own_leagues import new_entry, with_own_competitions
-from matchweek.settings import OwnCup, OwnLeague, Settings
+from matchweek.settings import Settings
+from matchweek.settings.own_competitions import OwnCup, OwnLeague
 from tests.shipped import CATALOGUE
 
 CLUBS = ("Ashford", "Birch Rovers", "Köhlerau", "São Bento", "Denton", "L'Étang", "Foxton", "Quarry Lane")

@@ -4,7 +4,7 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import create_engine
 
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.simulation.season_odds import ClubOdds, SeasonOdds, Stake
 from matchweek.store import overview
 from matchweek.store.database import LIVE, MIGRATIONS, Database

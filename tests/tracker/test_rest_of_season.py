@@ -9,8 +9,8 @@ import pytest
 
 import matchweek
 from matchweek.football.records import Match
+from matchweek.football.season.bands import Band
 from matchweek.football.season.phases import Groups, Phases, RoundRobin
-from matchweek.football.season.tables import Band
 from matchweek.report.contents.fixtures import Club
 from matchweek.report.contents.rest_of_season.grid import _codes
 from matchweek.report.contents.rest_of_season.settling import SettlingRace, week_can_settle

@@ -9,7 +9,7 @@ from collections import Counter
 
 import pytest
 
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.report.text.table_wording import race_name
 from matchweek.report.text.wording import BAND_WORDS, ordinal, percent, shares, signed
 from tests.published import crawl, visible_text

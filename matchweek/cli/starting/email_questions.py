@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from matchweek.cli.starting.asking import ask, say
 from matchweek.errors import UsageError, validation_message
-from matchweek.settings import EmailSettings, mailbox
+from matchweek.settings.email import EmailSettings, mailbox
 from matchweek.tracker.publish.sending.smtp import PORTS, SmtpSender
 
 # Valid values for the settings that have not been asked for yet, so that each answer can be checked on its own.

@@ -9,10 +9,11 @@ from itertools import combinations
 from typing import NamedTuple
 
 from matchweek.football.records import Match, Status
+from matchweek.football.season.bands import ROUTES, Band
 from matchweek.football.season.moves import Move, MoveEvidence, moves, moves_from
 from matchweek.football.season.playoffs import Playoff, decider, decider_winner, level_pairs, playoff_results
 from matchweek.football.season.published import Mark
-from matchweek.football.season.tables import ROUTES, Band, SeasonState, appearances
+from matchweek.football.season.tables import SeasonState, appearances
 
 # A tie that no source lists is taken to be over this long after the last known match. The Bundesliga's play-off ends
 # nine days after the last round, and so, to within a day or two, do England's semi-finals.

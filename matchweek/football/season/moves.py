@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable, Mapping
 from enum import Flag, auto
 from typing import NamedTuple
 
+from matchweek.football.season.bands import Band
 from matchweek.football.season.published import Mark
-from matchweek.football.season.tables import Band, SeasonState
+from matchweek.football.season.tables import SeasonState
 
 
 class Move(Flag):

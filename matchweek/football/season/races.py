@@ -1,8 +1,8 @@
 """The races of a league season: which it has, and the bands whose chances tell how they stand."""
 
+from matchweek.football.season.bands import Band, bands, qualifying_bands, round_bands
 from matchweek.football.season.phases import Groups
 from matchweek.football.season.rules import Rules
-from matchweek.football.season.tables import Band, bands, qualifying_bands, round_bands
 from matchweek.rulebook import RaceName
 
 _BANDS: dict[RaceName, Band] = {

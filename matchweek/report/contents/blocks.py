@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.report.contents.changes import OddsMove, Upset
 from matchweek.report.contents.fixtures import Club, Fixture
 from matchweek.report.contents.issue import AbsentCup, Credit, LeagueSection

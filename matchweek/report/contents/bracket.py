@@ -5,8 +5,8 @@ from itertools import product
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from matchweek.football.season.bands import band_of_round
 from matchweek.football.season.knockouts import Knockout, KnockoutRound
-from matchweek.football.season.tables import band_of_round
 from matchweek.football.season.ties import Tie, goals_in
 from matchweek.language import _
 from matchweek.report.contents.fixtures import Club

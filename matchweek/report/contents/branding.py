@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from matchweek.language import N_, _
 from matchweek.report.pictures.colours import DARKEST_LIGHT, INK, LIGHTEST_DARK, readable, text_on
-from matchweek.settings import ReportSettings
+from matchweek.settings.report import ReportSettings
 
 PROGRAM = "Matchweek"
 TAGLINE = N_("Football ratings and forecasts, once a week")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from matchweek.football.season.bands import Band
 from matchweek.football.season.races import EUROPEAN_BANDS
-from matchweek.football.season.tables import Band
 from matchweek.language import N_, _
 from matchweek.report.contents.fixtures import Club, ClubFixture, Fixture, Outcome
 from matchweek.report.contents.stakes import NOTABLE_MOVE, band_weight

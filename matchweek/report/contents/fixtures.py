@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from matchweek.football.competitions import Competition
 from matchweek.football.records import Match, Remark, Round, Stage
-from matchweek.football.season.tables import Band, Standing, band_of_round
+from matchweek.football.season.bands import Band, band_of_round
+from matchweek.football.season.tables import Standing
 from matchweek.football.season.ties import Tie
 from matchweek.language import N_, _, pgettext
 from matchweek.predictor.forecast import Forecast

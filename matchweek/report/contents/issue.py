@@ -12,8 +12,9 @@ from zoneinfo import ZoneInfo
 from matchweek.football.competitions import Competition, CompetitionKind
 from matchweek.football.freshness.leagues import Condition
 from matchweek.football.records import Round
+from matchweek.football.season.bands import Band, round_bands
 from matchweek.football.season.phases import Phases
-from matchweek.football.season.tables import Band, RemainingMatch, round_bands
+from matchweek.football.season.tables import RemainingMatch
 from matchweek.football.season.ties import Tie
 from matchweek.language import _
 from matchweek.predictor.evaluation.scoring import Bin

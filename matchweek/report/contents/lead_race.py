@@ -1,6 +1,6 @@
 """Choosing the race that the email has a chart of."""
 
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.report.contents.issue import LeagueSection, ReportContents
 from matchweek.report.contents.top_story import TopStory
 from matchweek.report.pictures.chart import Chart

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
+from matchweek.football.season.bands import Band
 from matchweek.football.season.races import EUROPEAN_BANDS
-from matchweek.football.season.tables import Band
 from matchweek.language import N_, _, ngettext
 from matchweek.report.contents.fixtures import SLIM_CHANCE, Club
 from matchweek.report.contents.issue import LeagueSection

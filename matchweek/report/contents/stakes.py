@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from matchweek.football.competitions import Competition
 from matchweek.football.records import Round
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.report.contents.fixtures import Club, Fixture
 from matchweek.simulation.season_odds import Stake
 

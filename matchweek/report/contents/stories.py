@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.language import N_, _, ngettext
 from matchweek.predictor.evaluation.baselines import AVERAGE_ODDS, CLOSING_ODDS
 from matchweek.report.contents.changes import OddsMove, Upset, move_in_words, notable_moves

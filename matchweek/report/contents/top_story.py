@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from matchweek.football.competitions import Competition
 from matchweek.football.records import Status
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.language import _, ngettext
 from matchweek.report.contents.changes import OddsMove, Upset, move_in_words, our_chance
 from matchweek.report.contents.fixtures import Fixture

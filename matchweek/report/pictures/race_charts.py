@@ -6,7 +6,7 @@ from itertools import count, groupby
 from typing import NamedTuple
 
 from matchweek.football.competitions import Competition
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.language import _
 from matchweek.report.contents.fixtures import SLIM_CHANCE, Club
 from matchweek.report.contents.issue import LeagueSection

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from matchweek.football.records import Round
-from matchweek.football.season.tables import Band, band_of_round
+from matchweek.football.season.bands import Band, band_of_round
 from matchweek.language import _, ngettext
 from matchweek.report.contents.fixtures import Club
 from matchweek.report.contents.issue import LeagueSection, ReportContents

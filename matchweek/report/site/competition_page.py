@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from matchweek.football.competitions import CompetitionKind
+from matchweek.football.season.bands import Band
 from matchweek.football.season.races import top_group_band
-from matchweek.football.season.tables import Band
 from matchweek.language import N_, _, ngettext
 from matchweek.report.contents.bracket import BracketRound, bracket
 from matchweek.report.contents.fixtures import Club

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from matchweek.football.records import Status
-from matchweek.football.season.tables import CUP_BANDS, LEAGUE_BANDS, TABLE_BANDS, Band
+from matchweek.football.season.bands import CUP_BANDS, LEAGUE_BANDS, TABLE_BANDS, Band
 from matchweek.language import _
 from matchweek.predictor.evaluation.baselines import AVERAGE_ODDS
 from matchweek.report.contents.branding import PROGRAM

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from matchweek.football.records import Stage
-from matchweek.football.season.tables import ROUTES, Band
+from matchweek.football.season.bands import ROUTES, Band
 from matchweek.language import N_, _, pgettext
 from matchweek.report.contents.branding import PROGRAM
 from matchweek.report.contents.fixtures import Chances, Club, ClubFixture, Fixture

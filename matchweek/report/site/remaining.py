@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from matchweek.football.records import Round
+from matchweek.football.season.bands import Band
 from matchweek.football.season.phases import RoundRobin
-from matchweek.football.season.tables import Band
 from matchweek.language import _
 from matchweek.report.contents.fixtures import Club, ClubFixture, Fixture
 from matchweek.report.contents.issue import PLAYOFF_BANDS, ReportContents

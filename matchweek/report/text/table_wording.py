@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from matchweek.football.competitions import Competition
+from matchweek.football.season.bands import Band, bands
 from matchweek.football.season.knockouts import Knockout, KnockoutRound
 from matchweek.football.season.phases import DrawnGroups, Groups, LeaguePhase, RoundRobin
 from matchweek.football.season.races import EUROPEAN_BANDS
 from matchweek.football.season.rules import Rules
-from matchweek.football.season.tables import Band, SeasonState, bands
+from matchweek.football.season.tables import SeasonState
 from matchweek.language import N_, _, current_language, ngettext, pgettext
 from matchweek.report.text.cup_wording import round_name
 from matchweek.report.text.wording import BAND_WORDS, band_words, capitalised, listed, ordinal, sentences, signed

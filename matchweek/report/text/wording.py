@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from matchweek.football.clubs.names import name_key
 from matchweek.football.competitions import Competition
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.language import N_, Language, _, current_language, pgettext, translated_name
 
 CACHE_SIZE = 16_384  # for each kind of formatting; more than a site has different dates or numbers

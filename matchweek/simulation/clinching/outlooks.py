@@ -5,8 +5,9 @@ from itertools import chain
 
 import numpy as np
 
+from matchweek.football.season.bands import ROUTES, Band
 from matchweek.football.season.races import races, stages
-from matchweek.football.season.tables import ROUTES, Band, SeasonState
+from matchweek.football.season.tables import SeasonState
 from matchweek.simulation.clinching.conditions import NextMatches
 from matchweek.simulation.clinching.days import days_of, likeliest_days
 from matchweek.simulation.clinching.open_table import Direction

@@ -14,6 +14,18 @@ from matchweek.simulation.clinching.open_table import UNDECIDED, Direction, Fini
 
 Row = NDArray[np.float64]  # a coefficient for each variable
 _TOLERANCE = 1e-4  # above the solver's own, and far below a point
+# All these were chosen by the time and the number of unfinished searches on the top five leagues of 2024/25.
+_OPTIONS = {
+    "output_flag": False,
+    "threads": 1,
+    "mip_rel_gap": 0.0,
+    "mip_pool_soft_limit": 1,  # few cuts, which halves the time
+    "mip_allow_restart": False,
+    "mip_heuristic_run_feasibility_jump": False,
+}
+# With up to so many matches left, HiGHS's searches within a search take over half of the time and finish no more.
+FEW_MATCHES = 80
+_WITHOUT_INNER_SEARCHES = {f"mip_heuristic_run_{name}": False for name in ("rins", "rens", "root_reduced_cost")}
 
 
 class GaveUpError(Exception):
@@ -41,10 +53,9 @@ class Program:
         self.most_points_possible = math.inf
 
         self._highs = highspy.Highs()  # type: ignore[no-untyped-call]
-        self._highs.setOptionValue("output_flag", False)
-        self._highs.setOptionValue("threads", 1)
-        self._highs.setOptionValue("mip_rel_gap", 0.0)
-        self._highs.setOptionValue("mip_pool_soft_limit", 1)  # few cuts: it halved the time on February's real tables
+        options = _OPTIONS | _WITHOUT_INNER_SEARCHES if matches <= FEW_MATCHES else _OPTIONS
+        for name, value in options.items():
+            self._highs.setOptionValue(name, value)
         every = np.arange(self._size, dtype=np.int32)
         self._highs.addVars(self._size, np.zeros(self._size), np.ones(self._size))
         self._highs.changeColsIntegrality(self._size, every, np.full(self._size, highspy.HighsVarType.kInteger))
@@ -76,10 +87,8 @@ class Program:
 
         self._highs.setOptionValue("mip_max_nodes", most_nodes)
         self._highs.run()
-        status, info = (
-            self._highs.getModelStatus(),
-            self._highs.getInfo(),
-        )  # the next change to the program clears these
+        # The next change to the program clears these.
+        status, info = self._highs.getModelStatus(), self._highs.getInfo()
         self.iterations += max(0, info.simplex_iteration_count)
         if info.valid and math.isfinite(info.mip_dual_bound):
             gain = math.floor(_TOLERANCE - info.mip_dual_bound)

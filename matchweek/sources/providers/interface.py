@@ -8,7 +8,8 @@ from typing import NamedTuple
 from matchweek.football.competitions import Catalogue, Competition
 from matchweek.football.records import Source
 from matchweek.football.season.rules import Regulations
-from matchweek.settings import OwnCompetition, Sources, SourceSettings
+from matchweek.settings.own_competitions import OwnCompetition
+from matchweek.settings.sources import Sources, SourceSettings
 from matchweek.sources.document import Document, Wanted
 
 

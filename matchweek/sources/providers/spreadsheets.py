@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 from matchweek.errors import UnreadableError, UsageError
 from matchweek.football.records import Source
-from matchweek.settings import OwnCompetition
+from matchweek.settings.own_competitions import OwnCompetition
 from matchweek.sources.document import Document, Wanted, text_of
 from matchweek.sources.providers.interface import Needs, Provider
 from matchweek.sources.tables import match_table, workbook

@@ -13,7 +13,7 @@ from sqlmodel import Session, insert
 
 from matchweek.dependencies import SEASON_ODDS
 from matchweek.football.records import Round
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.simulation.season_odds import ClubOdds, LikelyOpponents, RaceOutlook, SeasonOdds, Stake
 from matchweek.store import clubs, notes
 from matchweek.store.rows import execute, query

@@ -9,10 +9,11 @@ from matchweek.errors import NoSeasonOddsError
 from matchweek.football.competitions import Competition
 from matchweek.football.freshness.leagues import Condition, Freshness
 from matchweek.football.records import Match, Status
+from matchweek.football.season.bands import Band
 from matchweek.football.season.endings import Ending
 from matchweek.football.season.playoffs import without_unearned_ties
 from matchweek.football.season.rulings import LeagueSeason
-from matchweek.football.season.tables import Band, RemainingMatch, SeasonState
+from matchweek.football.season.tables import RemainingMatch, SeasonState
 from matchweek.language import _
 from matchweek.ratings.odds import implied
 from matchweek.report.contents.fixtures import Chances, Club, ClubFixture, Fixture

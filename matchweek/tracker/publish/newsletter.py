@@ -5,7 +5,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.language import _
 from matchweek.report.contents.blocks import Picture
 from matchweek.report.contents.issue import LeagueSection, ReportContents

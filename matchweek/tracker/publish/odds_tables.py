@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from matchweek.football.season.tables import ROUTES, Band
+from matchweek.football.season.bands import ROUTES, Band
 from matchweek.language import _, ngettext
 from matchweek.report.pictures.colours import chance_colour
 from matchweek.report.pictures.race_charts import chance_figure

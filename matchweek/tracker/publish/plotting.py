@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from matchweek.errors import MatchweekError, UsageError
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.language import ENGLISH, _, ngettext, pgettext, writing_in
 from matchweek.report.pictures import race_charts
 from matchweek.report.pictures.byline import Byline

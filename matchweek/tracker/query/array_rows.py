@@ -33,9 +33,12 @@ class ArrayRows(Sequence[Row]):
     def __getitem__(self, place: int | slice) -> Row | Sequence[Row]:
         return self._tuples[place]
 
+    def by_column(self) -> list[list[Cell]]:
+        return [array.tolist() for array in self.arrays]
+
     @cached_property
     def _tuples(self) -> list[Row]:
-        return list(zip(*(array.tolist() for array in self.arrays), strict=True))
+        return list(zip(*self.by_column(), strict=True))
 
 
 def floats_or_missing(values: Floats) -> Column:

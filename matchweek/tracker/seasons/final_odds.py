@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from matchweek.football.season.bands import ROUTES
 from matchweek.football.season.endings import Ending
-from matchweek.football.season.tables import ROUTES
 from matchweek.rows import Rows
 from matchweek.simulation.season_odds import ClubOdds, SeasonOdds
 

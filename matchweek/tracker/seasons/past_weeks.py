@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from sqlmodel import Session
 
 from matchweek.football.competitions import Competition
+from matchweek.football.season.bands import Band
 from matchweek.football.season.rulings import LeagueSeason
-from matchweek.football.season.tables import Band
 from matchweek.simulation.season_odds import SeasonOdds
 from matchweek.simulation.summary import with_european_chances
 from matchweek.store.record import odds_history

@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeVar
 from sqlmodel import Session
 
 from matchweek.errors import NoSeasonOddsError
+from matchweek.football.season.bands import CUP_BANDS, LEAGUE_BANDS, TABLE_BANDS, Band
 from matchweek.football.season.endings import Ending
 from matchweek.football.season.races import EUROPEAN_BANDS, LATER_BANDS, races, stages
 from matchweek.football.season.rulings import LeagueSeason
-from matchweek.football.season.tables import CUP_BANDS, LEAGUE_BANDS, TABLE_BANDS, Band
 from matchweek.language import _
 from matchweek.report.contents.coefficients import champions_league_note, estimate_note
 from matchweek.report.text.ending_wording import ending_notes

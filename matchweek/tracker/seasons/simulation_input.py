@@ -13,9 +13,10 @@ from matchweek.dependencies import SEASON_ODDS
 from matchweek.errors import NoSeasonOddsError
 from matchweek.football.freshness.cups import judge_cup
 from matchweek.football.records import NO_DETAILS, Match, MatchDetails, Round, Stage
+from matchweek.football.season.bands import Band
 from matchweek.football.season.endings import Ending
 from matchweek.football.season.rulings import LeagueSeason
-from matchweek.football.season.tables import Band, SeasonState
+from matchweek.football.season.tables import SeasonState
 from matchweek.language import _
 from matchweek.predictor.features import Examples
 from matchweek.ratings.pool import Pool

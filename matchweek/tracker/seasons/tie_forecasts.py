@@ -4,7 +4,7 @@ from sqlmodel import Session
 
 from matchweek.errors import NoSeasonOddsError
 from matchweek.football.competitions import Competition
-from matchweek.football.season.tables import band_of_round
+from matchweek.football.season.bands import band_of_round
 from matchweek.rows import Cell, Rows
 from matchweek.tracker.query import lookup
 from matchweek.tracker.runtime.home import Home

@@ -48,7 +48,7 @@ class _Plan(NamedTuple):
     past_model: ModelRow | None  # for those, if there are any
 
 
-class _Simulated(NamedTuple):
+class _NewOdds(NamedTuple):
     """A competition's new odds. In place of each part may be the error that kept it from being worked out."""
 
     today: SeasonOdds | MatchweekError
@@ -117,7 +117,7 @@ def _plan(home: Home, league: Competition, now: dt.datetime) -> _Plan | None:
     return _Plan(season, cached, digest, on_time, past_weeks, model)
 
 
-def _simulate(home: Home, plans: Sequence[_Plan], now: dt.datetime, past_uefa: UefaForecaster) -> list[_Simulated]:
+def _simulate(home: Home, plans: Sequence[_Plan], now: dt.datetime, past_uefa: UefaForecaster) -> list[_NewOdds]:
     """Return what each plan has given."""
     today: _Jobs = {}
     earlier: _Jobs = {}
@@ -136,7 +136,7 @@ def _simulate(home: Home, plans: Sequence[_Plan], now: dt.datetime, past_uefa: U
         {season: next(results) for season in jobs} for jobs in (earlier, today, later)
     )
     return [
-        _Simulated(
+        _NewOdds(
             plan.cached or new_odds[plan.season],
             [weeks[plan.season] for weeks in (earlier_weeks, later_weeks) if plan.season in weeks],
         )

@@ -7,9 +7,10 @@ import icalendar
 import pytest
 
 from matchweek.football.records import Match, Round, Stage, Status
+from matchweek.football.season.bands import Band
 from matchweek.football.season.phases import Groups
 from matchweek.football.season.playoffs import without_unearned_ties
-from matchweek.football.season.tables import Band, RemainingMatch
+from matchweek.football.season.tables import RemainingMatch
 from matchweek.report.site.club_page import ClubPage
 from matchweek.report.site.filters import change_tone, is_unwanted
 from matchweek.report.text.wording import shares

@@ -10,7 +10,7 @@ import icalendar
 import pytest
 
 from matchweek.football.records import Round
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.report.contents.bracket import bracket
 from matchweek.report.contents.stories import Stories
 from matchweek.report.messages.email import build_email

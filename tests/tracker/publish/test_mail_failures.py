@@ -8,7 +8,7 @@ from email.policy import SMTP
 import pytest
 
 from matchweek.errors import MatchweekError
-from matchweek.settings import mailbox
+from matchweek.settings.email import mailbox
 from matchweek.tracker.publish.sending import mailing, smtp
 from tests.mail_server import HANG_UP, SILENCE, ScriptedMailServer
 from tests.published import FRIDAY

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.report.contents.issue import Issue
 from matchweek.report.contents.stories import Stories, when_play_resumes
 from matchweek.report.messages.email import build_email

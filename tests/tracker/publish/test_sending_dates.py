@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from matchweek.settings import ReportSettings, Weekday
+from matchweek.settings.report import ReportSettings, Weekday
 from matchweek.store.record.issues import IssueEntry
 from matchweek.tracker.publish.issue_dates import current_issue, due_day, next_issue_time
 from matchweek.tracker.runtime.chat_targets import inert

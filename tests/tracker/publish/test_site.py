@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import pytest
 
 from matchweek.football.records import Source
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.report.contents.fixtures import Chances
 from matchweek.report.contents.stakes import key_stakes
 from matchweek.report.contents.stories import Stories

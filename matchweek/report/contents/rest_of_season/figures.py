@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.simulation.season_odds import RaceOutlook
 
 

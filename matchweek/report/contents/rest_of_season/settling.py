@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from matchweek.football.season.tables import ROUTES, Band
+from matchweek.football.season.bands import ROUTES, Band
 from matchweek.language import N_, Nn_, _, ngettext
 from matchweek.report.contents.fixtures import SLIM_CHANCE, Club, Fixture
 from matchweek.report.contents.issue import LeagueSection

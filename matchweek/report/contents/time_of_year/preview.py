@@ -1,6 +1,6 @@
 """The preview of a season that has yet to start."""
 
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.language import N_, _, ngettext
 from matchweek.report.contents.fixtures import Fixture
 from matchweek.report.contents.issue import LeagueSection

@@ -1,6 +1,7 @@
 """The review of a finished season, against the forecast from before it."""
 
-from matchweek.football.season.tables import Band, Standing
+from matchweek.football.season.bands import Band
+from matchweek.football.season.tables import Standing
 from matchweek.language import _, ngettext
 from matchweek.report.contents.fixtures import Club
 from matchweek.report.contents.issue import LeagueSection

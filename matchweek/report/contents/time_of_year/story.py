@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from matchweek.football.season.tables import Band
+from matchweek.football.season.bands import Band
 from matchweek.language import _
 from matchweek.report.contents.fixtures import Club
 from matchweek.report.contents.issue import LeagueSection

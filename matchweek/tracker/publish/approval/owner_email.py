@@ -8,7 +8,7 @@ from email.message import EmailMessage
 from email.utils import format_datetime, make_msgid
 
 from matchweek.report.messages.editions import POLICY, Edition, Editions, Text
-from matchweek.settings import mailbox
+from matchweek.settings.email import mailbox
 from matchweek.tracker.publish.sending import mailing
 from matchweek.tracker.runtime.home import Home
 

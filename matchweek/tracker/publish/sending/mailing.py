@@ -18,7 +18,7 @@ from sqlmodel import Session
 
 from matchweek.errors import MatchweekError, UsageError
 from matchweek.report.contents.issue import Issue
-from matchweek.settings import EmailSettings, mailbox
+from matchweek.settings.email import EmailSettings, mailbox
 from matchweek.store.record import deliveries, issues
 from matchweek.store.record.issues import IssueEntry
 from matchweek.store.tables import DeliveryRow

@@ -14,7 +14,7 @@ from urllib.parse import quote
 import certifi
 
 from matchweek.errors import MatchweekError
-from matchweek.settings import EmailSettings, mailbox
+from matchweek.settings.email import EmailSettings, mailbox
 from matchweek.tracker.publish.sending.refusals import Refusal, SmtpStage, enhanced_status
 from matchweek.tracker.runtime.logs import printable
 

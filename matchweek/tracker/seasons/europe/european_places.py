@@ -9,8 +9,8 @@ from itertools import product
 from sqlmodel import Session
 
 from matchweek.errors import NoSeasonOddsError
+from matchweek.football.season.bands import Band
 from matchweek.football.season.rulings import LeagueSeason
-from matchweek.football.season.tables import Band
 from matchweek.football.uefa.coefficients import (
     CHAMPIONS_LEAGUE,
     CONFERENCE_LEAGUE,

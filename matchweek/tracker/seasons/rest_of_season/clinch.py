@@ -8,9 +8,9 @@ from typing import NamedTuple
 from sqlmodel import Session
 
 from matchweek.errors import NoSeasonOddsError
+from matchweek.football.season.bands import Band
 from matchweek.football.season.endings import Ending
 from matchweek.football.season.rulings import LeagueSeason
-from matchweek.football.season.tables import Band
 from matchweek.report.contents.issue import PLAYOFF_BANDS
 from matchweek.report.contents.rest_of_season.figures import RaceNeeds
 from matchweek.report.text.ending_wording import ending_notes

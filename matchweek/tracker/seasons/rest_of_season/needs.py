@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from sqlmodel import Session
 
 from matchweek.dependencies import SEASON_ODDS
+from matchweek.football.season.bands import Band
 from matchweek.football.season.rulings import LeagueSeason
-from matchweek.football.season.tables import Band, SeasonState, appearances
+from matchweek.football.season.tables import SeasonState, appearances
 from matchweek.report.contents.rest_of_season.figures import RaceNeeds
 from matchweek.simulation.clinching.days import days_of, earliest_day, listed_days
 from matchweek.simulation.clinching.places import ReachablePlaces

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from sqlmodel import Session
 
 from matchweek.errors import NoSeasonOddsError, UsageError
+from matchweek.football.season.bands import Band
 from matchweek.football.season.rulings import LeagueSeason
-from matchweek.football.season.tables import Band, SeasonState
+from matchweek.football.season.tables import SeasonState
 from matchweek.language import ENGLISH, _
 from matchweek.report.text.wording import listed, short_date, translated_club
 from matchweek.simulation.assumed_results import AssumedResult
