@@ -9,7 +9,7 @@ import numpy as np
 from matchweek.predictor.features import AS_MARGIN, AS_TOTAL, Examples, Feature, Prior, Topic, gap, mean, sides_of
 from matchweek.predictor.forecast import Level
 from matchweek.ratings.elo import ELO_PER_GOAL
-from matchweek.ratings.europe.scale import EASING_OFF
+from matchweek.ratings.europe.learning import EASING_OFF
 from matchweek.ratings.strengths.evidence import GOALS_AT_EVEN_OVER
 from matchweek.ratings.strengths.system import SIGNED_INPUTS
 

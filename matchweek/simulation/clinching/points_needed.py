@@ -11,6 +11,10 @@ from matchweek.simulation.clinching.places import ReachablePlaces
 from matchweek.simulation.clinching.rival_sets import SETS_TO_TRY, possible_sets
 from matchweek.simulation.clinching.solver import GaveUpError, Program
 
+# A search for the points that gives up counts so many times against the solver's allowance, since the next ones would
+# mostly give up too. In the Champions League's autumn it halves the time, and adds a point to a few needs.
+WEIGHT_OF_UNFINISHED = 4
+
 
 def points_needed(places: ReachablePlaces, club: int, line: int) -> int | None:
     """Return the fewest further points that are sure to be enough, however they are won.
@@ -48,6 +52,7 @@ def points_needed(places: ReachablePlaces, club: int, line: int) -> int | None:
     try:
         worst_case = places.judge.solve(program, question)
     except GaveUpError:
+        places.allowance.iterations -= (WEIGHT_OF_UNFINISHED - 1) * program.iterations
         return int(max(at_least, min(at_most, program.most_points_possible + 1 - so_far)))
     return at_least if worst_case is None else int(table.points_after(worst_case)[club]) + 1 - so_far
 

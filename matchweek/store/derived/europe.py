@@ -17,6 +17,7 @@ from sqlmodel import Session
 
 from matchweek.football.records import Status
 from matchweek.ratings.arrays import Floats, Ints, as_dates, take
+from matchweek.ratings.europe.learning import FilterState
 from matchweek.ratings.europe.scale import LEVEL, SCALED_COLUMNS, EuropeanScale, LeagueRatings, country_number
 from matchweek.ratings.pool import COLUMNS
 from matchweek.store.derived import rounded_columns
@@ -39,6 +40,7 @@ class Europe(NamedTuple):
     """The scale, and the cup matches that it was learnt from."""
 
     scale: EuropeanScale
+    state: FilterState  # from which the next results are learnt
     match_ids: Ints  # in date order
     match_days: Ints
     sides: LeagueRatings  # home and away of each match in turn
@@ -65,10 +67,11 @@ def load(session: Session) -> Europe | None:
     # The blob is a series of arrays, in the order in which `save` writes them.
     file = io.BytesIO(zstandard.decompress(rows[0][0]))
     scale = EuropeanScale(*(np.load(file) for _ in EuropeanScale._fields))
+    state = FilterState(*(np.load(file) for _ in FilterState._fields))
     match_ids = np.load(file)
     match_days = np.load(file)
     sides = LeagueRatings(*(np.load(file) for _ in LeagueRatings._fields))
-    return Europe(scale, match_ids, match_days, sides)
+    return Europe(scale, state, match_ids, match_days, sides)
 
 
 def save(session: Session, europe: Europe, countries: Collection[str], changed_from: dt.date) -> None:
@@ -78,7 +81,7 @@ def save(session: Session, europe: Europe, countries: Collection[str], changed_f
     """
     scale = europe.scale
     file = io.BytesIO()
-    for array in (*scale, europe.match_ids, europe.match_days, *europe.sides):
+    for array in (*scale, *europe.state, europe.match_ids, europe.match_days, *europe.sides):
         np.save(file, array, allow_pickle=False)
     first_day = 0 if changed_from == dt.date.min else changed_from.toordinal()  # the starting point is on day 0
     unchanged = json.dumps(europe.match_ids[europe.match_days < first_day].tolist())

@@ -13,7 +13,8 @@ from matchweek.football.season.rules import Regulations
 from matchweek.predictor.features import Examples
 from matchweek.ratings.arrays import Ints, stack, take
 from matchweek.ratings.europe.cup_inputs import CUP_INPUTS, cup_inputs
-from matchweek.ratings.europe.scale import RATING_LASTS, LeagueRatings, country_on, learn_scale
+from matchweek.ratings.europe.learning import Learnt, learn_scale
+from matchweek.ratings.europe.scale import RATING_LASTS, LeagueRatings, country_on
 from matchweek.ratings.pool import COLUMNS, INPUTS, as_inputs
 from matchweek.store import clubs, matches
 from matchweek.store.derived import europe, prematch, ratings
@@ -35,7 +36,10 @@ def rate_europe(session: Session, regulations: Regulations, now: dt.datetime) ->
     stored = europe.load(session)
     unchanged = stored and _unchanged_sides(session, stored, played, first_stale_day)
     with_leagues = {league.pool for league in leagues_among(regulations.catalogue.values()) if league.scale}
-    learnt = _learn(session, regulations, played, now, unchanged)
+    earlier = None
+    if stored and unchanged and stored.state.july <= min(first_stale_day, played[-1].date):
+        earlier = Learnt(stored.scale, stored.state)
+    learnt = _learn(session, regulations, played, now, unchanged, earlier)
     europe.save(session, learnt, sorted(with_leagues), first_stale_day if unchanged else dt.date.min)
     ratings.finish(session, EUROPE, [], now)
 
@@ -117,13 +121,20 @@ def _learn(
     played: Sequence[Match],
     now: dt.datetime,
     first_sides: LeagueRatings | None = None,
+    earlier: Learnt | None = None,
 ) -> Europe:
-    """The scale from some matches. `first_sides` are those of the first of them, which then need not be looked up."""
+    """The scale from some matches. `first_sides` are those of the first of them, which then need not be looked up.
+
+    The matches before the day of `earlier`'s state are not learnt again.
+    """
     known = [first_sides] if first_sides else []
     others = played[len(first_sides.club) // 2 :] if first_sides else played
     sides = stack([*known, _sides(session, regulations, others, now)])
     ids, days = np.array([(match.id, match.date.toordinal()) for match in played], np.int64).reshape(-1, 2).T
-    return Europe(learn_scale(played, sides, sure_of_the_top(played, played)), ids, days, sides)
+    first = int(days.searchsorted(earlier.state.day)) if earlier else 0
+    new, new_sides = played[first:], take(sides, slice(2 * first, None))
+    scale, state = learn_scale(new, new_sides, sure_of_the_top(new, played), earlier)
+    return Europe(scale, state, ids, days, sides)
 
 
 def _sides(session: Session, regulations: Regulations, listed: Sequence[Match], now: dt.datetime) -> LeagueRatings:
