@@ -1,12 +1,14 @@
 """Comparing the last year's weekly pass with the first year's, on today's code and at one speed of the machine.
 
 The replay keeps a copy of the home from February of each of the two years. Both go on from there without faults, a week
-of one and then a week of the other.
+of one and then a week of the other. A shared machine only ever adds to a time, so that is repeated, and each week's
+quickest pass counts.
 """
 
 import compileall
 import datetime as dt
 from dataclasses import replace
+from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
@@ -20,6 +22,7 @@ from tests.unattended.version import REPOSITORY, todays_version
 # From then on the cup is a knockout in every season, so that its change of format is not taken for the home's age.
 FIRST_MONTH, FIRST_DAY = 2, 19
 TIMED_WEEKS = 7
+REPEATS = 2
 
 
 class Timings(NamedTuple):
@@ -50,9 +53,19 @@ def kept_home(folder, week_number):
 
 def time_in_turn(folder, replay, scratch):
     """Time the weekly passes of copies, in `scratch`, of the two homes that the replay in `folder` has kept."""
-    compileall.compile_dir(
-        REPOSITORY / "matchweek", quiet=1
-    )  # as an install does, or each pass might spend seconds on it
+    # As an install does, or each pass might spend seconds on it.
+    compileall.compile_dir(REPOSITORY / "matchweek", quiet=1)
+    repeats = [_time_once(folder, replay, scratch / str(number)) for number in range(REPEATS)]
+    return Timings(*map(_quickest, zip(*repeats, strict=True)))
+
+
+def _quickest(repeats):
+    """Each week's quickest pass, given one year's passes in each repeat."""
+    return [min(of_week, key=attrgetter("cpu_seconds")) for of_week in zip(*repeats, strict=True)]
+
+
+def _time_once(folder, replay, scratch):
+    scratch.mkdir()
     years = []
     with (
         Source(replay.archive, [], {}) as source,
