@@ -46,7 +46,7 @@ def test_a_club_that_hosts_abroad_has_no_home_advantage(tmp_path_factory, monkey
     program = home_between_legs(tmp_path_factory.getbasetemp())
     ranked = {row["full_name"]: row for row in program.rows("ranking")}
     exile = ranked[placed(1)]
-    monkeypatch.setitem(europe._STARTING_POINTS["hosting_abroad"], exile["country"], dt.date.min)
+    monkeypatch.setitem(europe.STARTING_POINTS["hosting_abroad"], exile["country"], dt.date.min)
     home, sides = program.opened(), [exile, ranked["Alderby"]]
     with home.read() as session:
         chances = pairing_chances(session, home, dict.fromkeys(row["club_id"] for row in sides), home.now())
