@@ -2,11 +2,13 @@
 
 import html
 
+import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
 from matchweek.report.messages.markdown import escaped
 from matchweek.rows import Rows
+from matchweek.tracker.query.array_rows import ArrayRows, floats_or_missing
 
 
 @pytest.mark.parametrize("text", ["1:1", "10:0", "2-1", "2–1", "2011/12", "=1+1", "@home"])
@@ -35,3 +37,13 @@ def test_text_stays_text_in_markdown(text):
 def test_ordinary_text_is_not_escaped_in_markdown():
     for text in ("Brighton & Hove won 2–1 (aet) in 2025. They are <1%.", ">99%", "St. Pauli"):
         assert escaped(text) == text
+
+
+def test_cells_that_are_equal_but_of_two_types_keep_their_own_forms_in_csv():
+    assert Rows(("cell",), [(1,), (True,), (1.0,)]).to_csv() == "cell\n1\ntrue\n1.0\n"
+
+
+def test_rows_that_are_held_as_arrays_give_the_same_csv_as_tuples():
+    held = ArrayRows([np.array(["=1", None, "=1"], object), floats_or_missing(np.array([0.5, np.nan, 2.0]))])
+    expected = "text,odds\n'=1,0.5\n,\n'=1,2.0\n"
+    assert Rows(("text", "odds"), held).to_csv() == Rows(("text", "odds"), list(held)).to_csv() == expected

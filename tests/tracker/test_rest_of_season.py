@@ -17,6 +17,7 @@ from matchweek.report.contents.rest_of_season.settling import SettlingRace, week
 from matchweek.report.contents.time_of_year.so_far import so_far
 from matchweek.server.queries import QUERIES
 from matchweek.simulation.season_odds import RaceOutlook
+from matchweek.tracker import passes
 from matchweek.tracker.forecast import models
 from matchweek.tracker.seasons.rest_of_season.needs import NeedsFinder
 from matchweek.tracker.seasons.rest_of_season.run_in import _rounds
@@ -92,6 +93,19 @@ def test_before_a_split_no_club_is_said_to_need_help_in_a_race_that_goes_on_afte
         assert NeedsFinder(session, regular, LATE).of(last, title).needs_help
         needs = NeedsFinder(session, dividing, LATE).of(first, title)
     assert needs.points is None and not needs.needs_help
+
+
+def test_simulating_works_out_the_needs_so_that_rendering_on_one_core_does_not(
+    published, tmp_path, server, monkeypatch
+):
+    shutil.copytree(published.home, tmp_path / "home")
+    monkeypatch.setattr(passes, "REPORTING_STEPS", passes.REPORTING_STEPS[:1])
+    monkeypatch.setattr(passes, "SENDING_STEPS", ())
+    program = Publisher(tmp_path / "home", server).move_to(LATE)
+    program.run()
+    monkeypatch.setattr(NeedsFinder, "_work_out", lambda *_: pytest.fail("a need was not cached"))
+    (section,) = program.contents().sections
+    assert section.rest.needs
 
 
 def test_a_break_says_that_a_lucky_clubs_points_were_halved(late):

@@ -156,3 +156,25 @@ def test_passes_give_the_same_site_and_record_on_two_cores_as_on_one(tmp_path, s
     pages, tables = after_two_weeks("two", cores)
     assert len(pages) > 50 and all(tables)
     assert (pages, tables) == after_two_weeks("one", cores[:1])
+
+
+def test_a_step_is_worked_out_beside_the_ones_before_it_and_fails_alone(tmp_path):
+    scenario = """
+    from matchweek.tracker.passes import PassStep, _Steps
+
+    def work_out(home):
+        (home.path / "worked out").touch()
+        return is_helper()
+
+    def fail(home):
+        raise MatchweekError("no luck")
+
+    steps = _Steps(home, None)
+    steps._attempt(
+        PassStep("waiting", lambda home: wait_for("worked out")),
+        PassStep("failing", print, fail),
+        PassStep("storing", lambda home, by_helper: print("by the helper:", by_helper, flush=True), work_out),
+    )
+    print(steps.failures)
+    """
+    assert output_of(tmp_path, scenario)[-2:] == ["by the helper: True", "['failing: no luck']"]
