@@ -13,6 +13,7 @@ from sqlalchemy import create_engine
 
 import matchweek as api
 from matchweek.store.database import MIGRATIONS
+from matchweek.tracker.seasons.europe.uefa_outlook import UefaForecaster, season_followed
 from tests import cup_files, world
 from tests.cup_files import TOWNS
 from tests.program import Program
@@ -53,6 +54,20 @@ def chances(program, *options):
 
 def download(program, name):
     return list(csv.DictReader((program.home / "site/data" / name).open(encoding="utf-8")))
+
+
+def test_a_past_days_outlook_does_not_depend_on_a_later_one_having_been_asked_for(autumn):
+    home = autumn.opened()
+    season = season_followed(home)
+    days = [home.today() - dt.timedelta(days=back) for back in range(1, 9)]
+
+    def forecaster():
+        return UefaForecaster(home.regulations, home.now(), runs=200)
+
+    with home.read() as session:
+        latest_first = forecaster()
+        for day in days:
+            assert repr(latest_first.outlook(session, season, day)) == repr(forecaster().outlook(session, season, day))
 
 
 def test_the_command_the_method_and_the_site_give_one_race_and_say_what_is_estimated(autumn):

@@ -35,7 +35,7 @@ from matchweek.tracker.seasons.what_ifs.what_if import WhatIf
 class UefaForecaster:
     """Works out the outlook at any moment, once for all the leagues that ask. The stored data must not change.
 
-    A cup's runs serve for every moment between two of its results. With `what_if`, they have its results.
+    With `what_if`, the cups' runs have its results.
     """
 
     def __init__(
@@ -44,7 +44,6 @@ class UefaForecaster:
         self._regulations, self._now, self._runs, self._what_if = regulations, now, runs, what_if
         self._calendar = regulations.catalogue[CHAMPIONS_LEAGUE]
         self._outlooks: dict[tuple[int, dt.datetime], UefaOutlook] = {}
-        self._cup_runs: dict[tuple[str, int, int], CupRuns | None] = {}
         self.digests_to_cache: dict[int, str] = {}  # by season, of the outlooks now that the cache lacked
 
     def outlook(self, session: Session, season: int, day: dt.date | None = None) -> UefaOutlook:
@@ -87,13 +86,7 @@ class UefaForecaster:
 
     def _simulated(self, session: Session, cup: CupEvidence, season: LeagueSeason, moment: dt.datetime) -> CupEvidence:
         """A stored cup's evidence, with runs in place of the estimate if it is unfinished and can be simulated."""
-        state = season.at(moment)
-        if state.finished:
-            return cup
-        key = state.league, state.season, len(state.results_so_far)
-        if key not in self._cup_runs:
-            self._cup_runs[key] = self._play(session, season, moment)
-        runs = self._cup_runs[key]
+        runs = None if season.at(moment).finished else self._play(session, season, moment)
         if runs is None:
             return cup
         gap = CoefficientGap.LATE if has_late_results(season, moment) else None
