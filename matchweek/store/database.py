@@ -16,7 +16,6 @@ from matchweek.errors import MatchweekError
 from matchweek.store.remembering import MEMORY, Memory
 
 MIGRATIONS = Path(__file__).parent / "migrations"
-VIEW_NAMES = ("ranking", "matches", "clubs", "ratings_history", "forecasts")  # defined in `views.py`
 BUSY_SECONDS = 30
 # Room for the indexes that a large import fills. With the default of 2 MB their pages are written many times over.
 CACHE_KIB = 32_000
@@ -140,9 +139,7 @@ class Database:
                 raw.execute("PRAGMA journal_mode = WAL")
             # Altering a table drops the original, which foreign keys would forbid.
             engine = self._new_engine(foreign_keys=False, poolclass=NullPool).execution_options(begin="BEGIN IMMEDIATE")
-            with engine.begin() as connection:
-                for view in VIEW_NAMES:  # they would block altering their tables, and are made anew afterwards
-                    connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view}")
+            with engine.begin() as connection, _views_set_aside(connection):
                 config = Config(attributes={"connection": connection})
                 config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
                 command.upgrade(config, "head")
@@ -214,3 +211,14 @@ class Database:
             if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
                 raise StorageError(f"cannot use {path}: {cause}") from None
             raise
+
+
+@contextmanager
+def _views_set_aside(connection: Connection) -> Iterator[None]:
+    """Drop every view, a user's own too, and make it again afterwards. A view would block altering its tables."""
+    views = connection.exec_driver_sql("SELECT name, sql FROM sqlite_master WHERE type = 'view'").all()
+    for name, _ in views:
+        connection.exec_driver_sql(f"DROP VIEW {connection.dialect.identifier_preparer.quote_identifier(name)}")
+    yield
+    for _, definition in views:
+        connection.exec_driver_sql(definition)

@@ -1,6 +1,8 @@
 """What an upgrade makes of the reasons and the site that version 0.1.0 left."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 from alembic import command
@@ -68,3 +70,13 @@ def test_another_programs_file_with_the_old_lists_name_is_left_alone(database, t
     put(tmp_path / "site", own)
     database.migrate()
     assert files_in(tmp_path / "site") == own
+
+
+def test_an_upgrade_alone_leaves_the_views_working_and_an_analysts_own_too(database):
+    with closing(sqlite3.connect(database.path)) as connection:
+        connection.execute("CREATE VIEW matches AS SELECT id AS match_id, league FROM league_match")
+        connection.execute('CREATE VIEW "my ""top"" tier" AS SELECT match_id FROM matches WHERE league LIKE \'%-1\'')
+    database.migrate()
+    with closing(sqlite3.connect(database.path)) as connection:
+        assert connection.execute("SELECT * FROM matches").fetchall() == [(1, "england-1")]
+        assert connection.execute('SELECT * FROM "my ""top"" tier"').fetchall() == [(1,)]

@@ -22,7 +22,6 @@ from matchweek.predictor.features import Examples
 from matchweek.ratings.arrays import SHOTS, Floats, Ints, MatchTable, stack, take
 from matchweek.ratings.pool import COLUMNS, INPUTS
 from matchweek.store import clubs, notes
-from matchweek.store.database import VIEW_NAMES
 from matchweek.store.derived import europe, prematch, ranking, rating_years, rounded_columns, views
 from matchweek.store.derived.prematch import Prematch
 from matchweek.store.matches import SELECTED
@@ -109,19 +108,18 @@ def _version() -> str:
 def is_current(session: Session) -> bool:
     """Whether the tables and views exist, and were made by today's rating code."""
     views_stored = {name for (name,) in query(session, "SELECT name FROM sqlite_master WHERE type = 'view'")}
-    return views_stored.issuperset(VIEW_NAMES) and notes.note(session, VERSION_NOTE) == _version()
+    return views_stored.issuperset(views.definitions()) and notes.note(session, VERSION_NOTE) == _version()
 
 
 def reset(session: Session) -> None:
     """Drop the ratings tables and views, and create them empty."""
-    for view in VIEW_NAMES:
-        execute(session, f"DROP VIEW IF EXISTS {view}")
     for table, columns in TABLES.items():
         execute(session, f"DROP TABLE IF EXISTS {table}")
         execute(session, f"CREATE TABLE {table} {columns}")
     for index in _INDEXES:
         execute(session, f"CREATE INDEX {index}")
     for view, definition in views.definitions().items():
+        execute(session, f"DROP VIEW IF EXISTS {view}")
         execute(session, f"CREATE VIEW {view} AS {definition}")
     notes.set_note(session, VERSION_NOTE, _version())
 
