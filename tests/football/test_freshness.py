@@ -94,6 +94,17 @@ def test_when_play_resumes_the_lost_rounds_are_not_late():
     assert judged(season(SATURDAY), today, listed=[today], last_suspended=today - DAY).condition is CURRENT
 
 
+def test_after_a_restart_the_rounds_that_still_lack_new_dates_are_not_late_but_a_new_one_is():
+    restart = SATURDAY + 40 * WEEK
+    matches, suspended = season(SATURDAY), {"last_suspended": restart - 2 * DAY}
+    matches[80:90] = [match._replace(date=restart) for match in season(SATURDAY + WEEK)[80:90]]
+    matches[90:100] = [match._replace(date=restart + WEEK) for match in matches[90:100]]
+    assert judged(matches, restart + DAY, **suspended).condition is CURRENT
+    assert len(judged(matches, restart + DAY).overdue) == 280
+    late = judged(matches, restart + 2 * WEEK, listed=[restart + WEEK], **suspended)
+    assert (late.condition, late.overdue) == (STALE, matches[90:100])
+
+
 def test_without_a_schedule_a_pause_lasts_as_long_as_it_did_in_earlier_seasons():
     december = dt.date(2024, 12, 7)
     matches, frozen = season(december, schedule=False), {"list_ends": december}

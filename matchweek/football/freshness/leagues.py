@@ -213,8 +213,11 @@ class _SeasonActivity:
         """The fixtures whose result should have come, whatever the reason why it has not."""
         overdue = [match for match in self._missed if match.status is Status.SCHEDULED]
         latest, suspended = self._latest or dt.date.min, self._data.last_suspended
-        if self.playing and suspended and suspended > latest:  # play resumes, and the lost rounds are not late
-            overdue = [match for match in overdue if match.id in self._data.confirmed and match.date > suspended]
+        # Once play resumes the lost rounds are not late. They may get their new dates only a few at a time.
+        if suspended and (self.playing or latest >= suspended):
+            overdue = [match for match in overdue if match.date > suspended]
+            if suspended > latest:  # until the first result, the old schedule may only have run on
+                overdue = [match for match in overdue if match.id in self._data.confirmed]
         # A match or two are called off in most weeks of winter. It is a whole round that a source is late with.
         called_off = self._working or all(match.date <= latest for match in overdue)
         return [] if called_off and len(overdue) < self._half_round else overdue
