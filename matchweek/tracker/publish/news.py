@@ -1,7 +1,7 @@
 """Whether an issue that is due has anything to say.
 
 One that has not is neither stored nor sent. It stays due, so it still comes out if a source then lists a match,
-unless the next issue is near.
+unless the next issue is near. Then one that is late because the daemon was down is given up too.
 """
 
 import datetime as dt
@@ -17,7 +17,7 @@ from matchweek.tracker.runtime.home import Home
 
 PASSED_OVER_NOTE = "issue without news"  # the due day of the last one that had nothing to say
 QUIET_WEEK = "there is no issue this week, as it has no match and no new result"
-# News that comes this soon before the next issue waits for it, or readers would get two in a day.
+# What comes this soon before the next issue waits for it, or readers would get two in a day.
 NEAR_NEXT_ISSUE = dt.timedelta(days=1)
 
 
@@ -64,10 +64,15 @@ def is_quiet_week(session: Session, home: Home) -> bool:
     return due is not None and not due.looks_back and was_passed_over(session, due)
 
 
-def is_left_to_next_issue(session: Session, home: Home, issue: DueIssue) -> bool:
-    """Whether an issue that had nothing to say is given up, since the next one is near."""
+def is_left_to_next_issue(session: Session, home: Home, issue: DueIssue, *, by_hand: bool) -> bool:
+    """Whether a late issue is given up, since the next one is near. A home's very first is not kept waiting."""
     next_issue_at = home.settings.report.next_slot(home.now(), home.settings.timezone)
-    return was_passed_over(session, issue) and next_issue_at - home.now() < NEAR_NEXT_ISSUE
+    if next_issue_at - home.now() >= NEAR_NEXT_ISSUE:
+        return False
+    if was_passed_over(session, issue):
+        return True
+    # Without a daemon this may be the hour of the week's only pass, and then no issue would ever come out.
+    return not (by_hand or issue.looks_back) and home.has_daemon and bool(issues.entries(session))
 
 
 def was_passed_over(session: Session, issue: DueIssue) -> bool:

@@ -51,7 +51,7 @@ def publish_site(home: Home, *, always: bool = False, with_issue: bool = True) -
         ratings.forget_examples(session)  # before the contents, which need as much memory again
         entries = issues.entries(session)
         due = due_issue(home, entries, now) if with_issue and not held_issue(session, home) else None
-        if due and news.is_left_to_next_issue(session, home, due):
+        if due and news.is_left_to_next_issue(session, home, due, by_hand=always):
             due = None
         version = current_version(session, home, entries, now)
         if due and version == saved_version(session) and news.was_passed_over(session, due):

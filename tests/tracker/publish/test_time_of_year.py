@@ -2,9 +2,11 @@
 
 import datetime as dt
 import shutil
+from contextlib import nullcontext
 from itertools import pairwise
 
 import pytest
+from filelock import FileLock
 
 from matchweek.football.records import Round
 from matchweek.report.contents.stories import Stories
@@ -128,6 +130,25 @@ def test_one_issue_previews_a_season_in_the_week_of_its_first_match(after_season
     assert f"starts on Saturday 16 August. In the title race we make it {name} " in in_one_line(message)
     assert f"{name}: {favourites['points_mean']:.0f} / {percent(favourites['p_title'])}" in text_of(message)
     assert "Premier League preview" in post["title"]
+
+
+@pytest.mark.parametrize(
+    "time, has_daemon, command, comes_out",
+    [
+        ("17:30", True, ("run", "--once"), False),
+        ("16:30", True, ("run", "--once"), True),
+        ("17:30", False, ("run", "--once"), True),
+        ("17:30", True, ("report",), True),
+    ],
+)
+def test_a_daemon_that_was_down_leaves_a_late_issue_to_one_within_a_day(
+    publisher, time, has_daemon, command, comes_out
+):
+    with FileLock(publisher.opened().daemon_lock) if has_daemon else nullcontext():
+        publisher.move_to(FRIDAY + 2 * WEEK - DAY, time)(*command)
+        assert (FRIDAY + WEEK in issue_days(publisher)) == comes_out
+        publisher.move_to(FRIDAY + 2 * WEEK).run()
+    assert issue_days(publisher)[-1] == FRIDAY + 2 * WEEK
 
 
 def test_a_break_gets_one_issue_on_the_season_so_far(publisher, mail):
