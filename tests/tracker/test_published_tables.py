@@ -65,8 +65,8 @@ def reader(tmp_path, server, loaded):
 
 def ship(monkeypatch, *entries):
     deductions = [Deduction(league="england-1", season=2024, club="Alderby", points=p, date=d) for p, d in entries]
-    book = rules._shipped_rulings().model_copy(update={"deductions": deductions})
-    monkeypatch.setattr(rules, "_shipped_rulings", lambda: book)
+    book = rules._shipped_rulebook().model_copy(update={"deductions": deductions})
+    monkeypatch.setattr(rules, "_shipped_rulebook", lambda: book)
 
 
 def test_a_deduction_and_its_withdrawal_each_need_two_days(reader, server):

@@ -169,7 +169,7 @@ def _shipped_entries() -> dict[str, list[dict[str, Any]]]:
 
 
 @cache
-def _shipped_rulings() -> Rulebook:
+def _shipped_rulebook() -> Rulebook:
     return Rulebook.model_validate({kind: _with_league(books) for kind, books in shipped("rulings.toml").items()})
 
 
@@ -211,7 +211,7 @@ class Regulations:
 
     @cached_property
     def _shipped_rulings(self) -> Mapping[tuple[str, int], Rulebook]:
-        return self._by_season(_shipped_rulings())
+        return self._by_season(_shipped_rulebook())
 
     @cached_property
     def _own_rulings(self) -> Mapping[tuple[str, int], Rulebook]:

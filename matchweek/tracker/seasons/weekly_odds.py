@@ -7,6 +7,7 @@ import datetime as dt
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from enum import IntEnum, auto
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -34,7 +35,16 @@ from matchweek.tracker.seasons.weeks import IssueTimes, is_outgrown, missing_wee
 
 log = logging.getLogger(__name__)
 
-_Jobs = dict[LeagueSeason, Callable[[], Any]]
+
+class _Part(IntEnum):
+    """The parts of a competition's odds, in the order of their jobs.
+
+    Each core starts at one end, so a past week's outlook of the cups, which every league needs, is worked out once.
+    """
+
+    EARLIER_WEEKS = auto()
+    TODAY = auto()
+    LATER_WEEKS = auto()
 
 
 class _Plan(NamedTuple):
@@ -52,7 +62,7 @@ class _NewOdds(NamedTuple):
     """A competition's new odds. In place of each part may be the error that kept it from being worked out."""
 
     today: SeasonOdds | MatchweekError
-    past_weeks: list[list[Week] | MatchweekError]  # in up to two halves
+    past_weeks: list[list[Week] | MatchweekError]  # in two halves
 
 
 def update_season_odds(home: Home) -> None:
@@ -119,26 +129,21 @@ def _plan(home: Home, league: Competition, now: dt.datetime) -> _Plan | None:
 
 def _simulate(home: Home, plans: Sequence[_Plan], now: dt.datetime, past_uefa: UefaForecaster) -> list[_NewOdds]:
     """Return what each plan has given."""
-    today: _Jobs = {}
-    earlier: _Jobs = {}
-    later: _Jobs = {}
+    jobs: dict[tuple[_Part, LeagueSeason], Callable[[], Any]] = {}
     for plan in plans:
         if plan.cached is None:
-            today[plan.season] = partial(_odds_today, home, plan.season, now)
+            jobs[_Part.TODAY, plan.season] = partial(_odds_today, home, plan.season, now)
         days, middle = list(plan.past_weeks), len(plan.past_weeks) // 2
-        for jobs, half in ((earlier, days[:middle]), (later, days[middle:])):
+        for part, half in ((_Part.EARLIER_WEEKS, days[:middle]), (_Part.LATER_WEEKS, days[middle:])):
             if half and plan.past_model:
-                jobs[plan.season] = partial(reconstruct, home, plan.season, half, plan.past_model, now, past_uefa)
-    # Each core starts at one end, so a past week's outlook of the cups, which every league needs, is worked out once.
-    every_job = [*earlier.values(), *today.values(), *later.values()]
-    results = iter(second_core.share(home, [partial(or_error, job) for job in every_job], "Simulating seasons"))
-    earlier_weeks, new_odds, later_weeks = (
-        {season: next(results) for season in jobs} for jobs in (earlier, today, later)
-    )
+                jobs[part, plan.season] = partial(reconstruct, home, plan.season, half, plan.past_model, now, past_uefa)
+    keys = sorted(jobs, key=lambda key: key[0])
+    results = second_core.share(home, [partial(or_error, jobs[key]) for key in keys], "Simulating seasons")
+    done = dict(zip(keys, results, strict=True))
     return [
         _NewOdds(
-            plan.cached or new_odds[plan.season],
-            [weeks[plan.season] for weeks in (earlier_weeks, later_weeks) if plan.season in weeks],
+            plan.cached or done[_Part.TODAY, plan.season],
+            [done.get((part, plan.season), []) for part in (_Part.EARLIER_WEEKS, _Part.LATER_WEEKS)],
         )
         for plan in plans
     ]
