@@ -5,7 +5,8 @@ import datetime as dt
 import pytest
 
 from matchweek.football.records import Match, MatchDetails, Round
-from matchweek.report.contents.fixtures import Club, Fixture
+from matchweek.report.contents.clubs import Club
+from matchweek.report.contents.fixtures import Fixture
 from matchweek.report.contents.stories import club_summary
 from matchweek.tracker.publish.report_contents import build_contents
 from tests.program import Program

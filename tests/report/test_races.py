@@ -5,7 +5,7 @@ from dataclasses import fields
 from string import ascii_uppercase
 
 from matchweek.football.season.bands import Band
-from matchweek.report.contents.fixtures import Club
+from matchweek.report.contents.clubs import Club
 from matchweek.report.contents.issue import LeagueSection, RaceWeek
 from matchweek.report.contents.races import leaders, race, races
 from matchweek.report.contents.time_of_year.story import KeyPoint

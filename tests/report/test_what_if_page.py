@@ -16,7 +16,7 @@ from matchweek.football.clubs.names import name_key
 from matchweek.football.records import Match, MatchDetails, Remark, Stage, Status
 from matchweek.football.season.bands import Band
 from matchweek.football.season.playoffs import playoff_between
-from matchweek.report.contents.fixtures import ClubFixture
+from matchweek.report.contents.clubs import ClubFixture
 from matchweek.report.contents.what_if import WhatIfSection
 from matchweek.report.rendering import asset
 from matchweek.report.site import folder

@@ -11,7 +11,7 @@ import matchweek
 from matchweek.football.records import Match
 from matchweek.football.season.bands import Band
 from matchweek.football.season.phases import Groups, Phases, RoundRobin
-from matchweek.report.contents.fixtures import Club
+from matchweek.report.contents.clubs import Club
 from matchweek.report.contents.rest_of_season.grid import _codes
 from matchweek.report.contents.rest_of_season.settling import SettlingRace, week_can_settle
 from matchweek.report.contents.time_of_year.so_far import so_far

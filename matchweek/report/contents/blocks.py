@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from matchweek.football.season.bands import Band
 from matchweek.report.contents.changes import OddsMove, Upset
-from matchweek.report.contents.fixtures import Club, Fixture
+from matchweek.report.contents.clubs import Club
+from matchweek.report.contents.fixtures import Fixture
 from matchweek.report.contents.issue import AbsentCup, Credit, LeagueSection
 from matchweek.report.contents.races import Race
 from matchweek.report.contents.stories import Disagreement, Stories

@@ -9,7 +9,7 @@ from matchweek.football.season.bands import band_of_round
 from matchweek.football.season.knockouts import Knockout, KnockoutRound
 from matchweek.football.season.ties import Tie, goals_in
 from matchweek.language import _
-from matchweek.report.contents.fixtures import Club
+from matchweek.report.contents.clubs import Club
 from matchweek.report.contents.issue import LeagueSection
 from matchweek.report.text.cup_wording import decider, extra_time, round_name, winners_of
 from matchweek.report.text.wording import day_month, ordinal

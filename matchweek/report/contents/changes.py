@@ -6,7 +6,8 @@ from typing import NamedTuple
 from matchweek.football.season.bands import Band
 from matchweek.football.season.races import EUROPEAN_BANDS
 from matchweek.language import N_, _
-from matchweek.report.contents.fixtures import Club, ClubFixture, Fixture, Outcome
+from matchweek.report.contents.clubs import Club, ClubFixture
+from matchweek.report.contents.fixtures import Fixture, Outcome
 from matchweek.report.contents.stakes import NOTABLE_MOVE, band_weight
 from matchweek.report.text.wording import RELEGATION_BANDS, BandWords, band_words, listed, percent, percentage, shares
 

@@ -19,7 +19,8 @@ from matchweek.football.season.ties import Tie
 from matchweek.language import _
 from matchweek.predictor.evaluation.scoring import Bin
 from matchweek.report.contents.branding import Branding
-from matchweek.report.contents.fixtures import SLIM_CHANCE, Club, Fixture
+from matchweek.report.contents.clubs import SLIM_CHANCE, Club
+from matchweek.report.contents.fixtures import Fixture
 from matchweek.report.contents.ranking import RankedClub
 from matchweek.report.contents.rest_of_season.figures import RestOfSeason
 from matchweek.report.contents.writing import Writing

@@ -8,7 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from matchweek.language import _, ngettext
 from matchweek.report.contents import blocks
 from matchweek.report.contents.blocks import Block, EmailPart, IssueSection, Note, Paragraph
-from matchweek.report.contents.fixtures import Club, Fixture
+from matchweek.report.contents.clubs import Club
+from matchweek.report.contents.fixtures import Fixture
 from matchweek.report.contents.issue import LeagueSection, MissingLeague, ReportContents
 from matchweek.report.contents.lead_race import lead_race
 from matchweek.report.contents.races import Race, races

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from matchweek.football.season.bands import Band
 from matchweek.football.season.races import EUROPEAN_BANDS
 from matchweek.language import N_, _, ngettext
-from matchweek.report.contents.fixtures import SLIM_CHANCE, Club
+from matchweek.report.contents.clubs import SLIM_CHANCE, Club
 from matchweek.report.contents.issue import LeagueSection
 from matchweek.report.text.table_wording import race_name
 from matchweek.report.text.wording import BAND_WORDS, listed, percent, percentage

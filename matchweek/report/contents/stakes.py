@@ -5,7 +5,8 @@ from typing import NamedTuple
 from matchweek.football.competitions import Competition
 from matchweek.football.records import Round
 from matchweek.football.season.bands import Band
-from matchweek.report.contents.fixtures import Club, Fixture
+from matchweek.report.contents.clubs import Club
+from matchweek.report.contents.fixtures import Fixture
 from matchweek.simulation.season_odds import Stake
 
 # How much a neutral cares about a change in each band's chance, set by judgement. A play-off place counts a third as

@@ -8,7 +8,8 @@ from matchweek.football.season.bands import Band
 from matchweek.language import N_, _, ngettext
 from matchweek.predictor.evaluation.baselines import AVERAGE_ODDS, CLOSING_ODDS
 from matchweek.report.contents.changes import OddsMove, Upset, move_in_words, notable_moves
-from matchweek.report.contents.fixtures import Chances, Club, Fixture, Outcome
+from matchweek.report.contents.clubs import Club
+from matchweek.report.contents.fixtures import Chances, Fixture, Outcome
 from matchweek.report.contents.issue import ForecasterScore, LeagueSection, ReportContents, TrackRecord
 from matchweek.report.contents.time_of_year.choosing import season_stories
 from matchweek.report.contents.time_of_year.story import KeyPoint, SeasonStory

@@ -10,8 +10,8 @@ import numpy as np
 
 from matchweek.language import _, pgettext
 from matchweek.ratings.arrays import Floats, Ints
+from matchweek.report.contents.clubs import Club
 from matchweek.report.contents.elo_points import EloPoint, EloPoints
-from matchweek.report.contents.fixtures import Club
 from matchweek.report.pictures.axes import LONGEST_BREAK, Axis, date_axis, elo_axis
 from matchweek.report.pictures.chart import Chart, Dot, Line, Span, Stretch, hovers_around, with_labels_placed
 from matchweek.report.site.directory import elo_steps

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from matchweek.football.competitions import Competition
 from matchweek.football.season.bands import Band
 from matchweek.language import _
-from matchweek.report.contents.fixtures import SLIM_CHANCE, Club
+from matchweek.report.contents.clubs import SLIM_CHANCE, Club
 from matchweek.report.contents.issue import LeagueSection
 from matchweek.report.contents.races import CHART_LINES, charted, clubs_not_drawn, races_not_drawn
 from matchweek.report.pictures.axes import chance_axis, date_axis

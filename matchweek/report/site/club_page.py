@@ -8,7 +8,7 @@ from typing import NamedTuple
 from matchweek.football.records import Round
 from matchweek.football.season.bands import Band, band_of_round
 from matchweek.language import _, ngettext
-from matchweek.report.contents.fixtures import Club
+from matchweek.report.contents.clubs import Club
 from matchweek.report.contents.issue import LeagueSection, ReportContents
 from matchweek.report.contents.ranking import Country
 from matchweek.report.contents.stories import why_no_fixtures

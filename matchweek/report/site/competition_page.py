@@ -9,7 +9,7 @@ from matchweek.football.season.bands import Band
 from matchweek.football.season.races import top_group_band
 from matchweek.language import N_, _, ngettext
 from matchweek.report.contents.bracket import BracketRound, bracket
-from matchweek.report.contents.fixtures import Club
+from matchweek.report.contents.clubs import Club
 from matchweek.report.contents.issue import LeagueSection
 from matchweek.report.contents.stories import why_no_fixtures
 from matchweek.report.pictures import race_charts

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from matchweek.language import _
 from matchweek.report.contents import coefficients
-from matchweek.report.contents.fixtures import Club
+from matchweek.report.contents.clubs import Club
 from matchweek.report.contents.issue import LeagueSection, ReportContents
 from matchweek.report.site import exports
 from matchweek.report.site.columns import meanings

@@ -10,8 +10,9 @@ from matchweek.football.season.bands import CUP_BANDS, LEAGUE_BANDS, TABLE_BANDS
 from matchweek.language import _
 from matchweek.predictor.evaluation.baselines import AVERAGE_ODDS
 from matchweek.report.contents.branding import PROGRAM
+from matchweek.report.contents.clubs import Club
 from matchweek.report.contents.elo_points import EloPoints
-from matchweek.report.contents.fixtures import Chances, Club, Fixture
+from matchweek.report.contents.fixtures import Chances, Fixture
 from matchweek.report.contents.issue import ForecasterScore, LeagueSection, ReportContents, TrackRecord
 from matchweek.report.contents.ranking import RankedClub
 from matchweek.report.text.wording import shares

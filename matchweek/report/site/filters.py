@@ -9,7 +9,8 @@ from matchweek.football.records import Stage
 from matchweek.football.season.bands import ROUTES, Band
 from matchweek.language import N_, _, pgettext
 from matchweek.report.contents.branding import PROGRAM
-from matchweek.report.contents.fixtures import Chances, Club, ClubFixture, Fixture
+from matchweek.report.contents.clubs import Club, ClubFixture
+from matchweek.report.contents.fixtures import Chances, Fixture
 from matchweek.report.contents.issue import LeagueSection, ReportContents
 from matchweek.report.pictures import svg
 from matchweek.report.pictures.calibration import calibration_chart

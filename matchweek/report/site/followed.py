@@ -1,7 +1,8 @@
 """What the front page shows of the clubs that a reader follows. `following.js` loads it, and lays it out."""
 
 from matchweek.language import _
-from matchweek.report.contents.fixtures import Club, Fixture
+from matchweek.report.contents.clubs import Club
+from matchweek.report.contents.fixtures import Fixture
 from matchweek.report.contents.issue import ReportContents
 from matchweek.report.contents.stories import club_summary
 from matchweek.report.site.directory import lookup_file

@@ -8,7 +8,8 @@ from functools import cache, partial
 
 from matchweek.language import _
 from matchweek.report.contents import coefficients
-from matchweek.report.contents.fixtures import Club, Fixture
+from matchweek.report.contents.clubs import Club
+from matchweek.report.contents.fixtures import Fixture
 from matchweek.report.contents.issue import Issue, ReportContents
 from matchweek.report.contents.ranking import by_country
 from matchweek.report.contents.stories import Stories

@@ -8,7 +8,8 @@ from matchweek.football.records import Round
 from matchweek.football.season.bands import Band
 from matchweek.football.season.phases import RoundRobin
 from matchweek.language import _
-from matchweek.report.contents.fixtures import Club, ClubFixture, Fixture
+from matchweek.report.contents.clubs import Club, ClubFixture
+from matchweek.report.contents.fixtures import Fixture
 from matchweek.report.contents.issue import PLAYOFF_BANDS, ReportContents
 from matchweek.report.text.wording import listed, shares
 

@@ -11,7 +11,7 @@ from sqlmodel import Session
 from matchweek.football.clubs.names import name_key, without_suffix
 from matchweek.football.records import Match
 from matchweek.ratings.arrays import Floats
-from matchweek.report.contents.fixtures import Club
+from matchweek.report.contents.clubs import Club
 from matchweek.report.contents.issue import ReportContents
 from matchweek.report.site.directory import Comparisons, ListedClub, NextMeeting
 from matchweek.report.text.wording import slug

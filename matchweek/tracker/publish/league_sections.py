@@ -16,7 +16,8 @@ from matchweek.football.season.rulings import LeagueSeason
 from matchweek.football.season.tables import RemainingMatch, SeasonState
 from matchweek.language import _
 from matchweek.ratings.odds import implied
-from matchweek.report.contents.fixtures import Chances, Club, ClubFixture, Fixture
+from matchweek.report.contents.clubs import Club, ClubFixture
+from matchweek.report.contents.fixtures import Chances, Fixture
 from matchweek.report.contents.issue import SECTION_KINDS, LeagueSection, RaceWeek
 from matchweek.report.contents.rest_of_season.figures import RunIn
 from matchweek.report.text.cup_wording import progress

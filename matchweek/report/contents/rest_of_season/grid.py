@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from matchweek.language import _
-from matchweek.report.contents.fixtures import Club
+from matchweek.report.contents.clubs import Club
 from matchweek.report.contents.issue import LeagueSection
 from matchweek.report.contents.rest_of_season.figures import MatchLeft, RunIn
 from matchweek.report.text.wording import percent, percentage, shares

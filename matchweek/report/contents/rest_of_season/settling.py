@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from matchweek.football.season.bands import ROUTES, Band
 from matchweek.language import N_, Nn_, _, ngettext
-from matchweek.report.contents.fixtures import SLIM_CHANCE, Club, Fixture
+from matchweek.report.contents.clubs import SLIM_CHANCE, Club
+from matchweek.report.contents.fixtures import Fixture
 from matchweek.report.contents.issue import LeagueSection
 from matchweek.report.contents.rest_of_season.figures import RaceNeeds
 from matchweek.report.contents.stakes import band_weight

@@ -3,7 +3,7 @@
 from matchweek.football.season.bands import Band
 from matchweek.football.season.tables import Standing
 from matchweek.language import _, ngettext
-from matchweek.report.contents.fixtures import Club
+from matchweek.report.contents.clubs import Club
 from matchweek.report.contents.issue import LeagueSection
 from matchweek.report.contents.stakes import is_final, season_weight
 from matchweek.report.contents.time_of_year.story import (

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from matchweek.language import _, ngettext
-from matchweek.report.contents.fixtures import FORM_MATCHES, Club
+from matchweek.report.contents.clubs import FORM_MATCHES, Club
 from matchweek.report.contents.issue import LeagueSection
 from matchweek.report.contents.races import main_race, race
 from matchweek.report.contents.stakes import season_weight

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from matchweek.football.season.bands import Band
 from matchweek.language import _
-from matchweek.report.contents.fixtures import Club
+from matchweek.report.contents.clubs import Club
 from matchweek.report.contents.issue import LeagueSection
 from matchweek.report.text.wording import RELEGATION_BANDS, decimal, full_date
 from matchweek.simulation.season_odds import ClubOdds
