@@ -36,7 +36,7 @@ from matchweek.tracker.seasons.weeks import IssueTimes, is_outgrown, missing_wee
 log = logging.getLogger(__name__)
 
 
-class _Part(IntEnum):
+class _OddsPart(IntEnum):
     """The parts of a competition's odds, in the order of their jobs.
 
     Each core starts at one end, so a past week's outlook of the cups, which every league needs, is worked out once.
@@ -129,12 +129,12 @@ def _plan(home: Home, league: Competition, now: dt.datetime) -> _Plan | None:
 
 def _simulate(home: Home, plans: Sequence[_Plan], now: dt.datetime, past_uefa: UefaForecaster) -> list[_NewOdds]:
     """Return what each plan has given."""
-    jobs: dict[tuple[_Part, LeagueSeason], Callable[[], Any]] = {}
+    jobs: dict[tuple[_OddsPart, LeagueSeason], Callable[[], Any]] = {}
     for plan in plans:
         if plan.cached is None:
-            jobs[_Part.TODAY, plan.season] = partial(_odds_today, home, plan.season, now)
+            jobs[_OddsPart.TODAY, plan.season] = partial(_odds_today, home, plan.season, now)
         days, middle = list(plan.past_weeks), len(plan.past_weeks) // 2
-        for part, half in ((_Part.EARLIER_WEEKS, days[:middle]), (_Part.LATER_WEEKS, days[middle:])):
+        for part, half in ((_OddsPart.EARLIER_WEEKS, days[:middle]), (_OddsPart.LATER_WEEKS, days[middle:])):
             if half and plan.past_model:
                 jobs[part, plan.season] = partial(reconstruct, home, plan.season, half, plan.past_model, now, past_uefa)
     keys = sorted(jobs, key=lambda key: key[0])
@@ -142,8 +142,8 @@ def _simulate(home: Home, plans: Sequence[_Plan], now: dt.datetime, past_uefa: U
     done = dict(zip(keys, results, strict=True))
     return [
         _NewOdds(
-            plan.cached or done[_Part.TODAY, plan.season],
-            [done.get((part, plan.season), []) for part in (_Part.EARLIER_WEEKS, _Part.LATER_WEEKS)],
+            plan.cached or done[_OddsPart.TODAY, plan.season],
+            [done.get((part, plan.season), []) for part in (_OddsPart.EARLIER_WEEKS, _OddsPart.LATER_WEEKS)],
         )
         for plan in plans
     ]
