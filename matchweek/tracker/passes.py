@@ -231,8 +231,9 @@ class _Steps:
 
     def _judge(self, home: Home) -> None:
         """Judge each followed league's and cup's freshness, and record which are suspended."""
-        with home.transaction() as session:
+        with home.read() as session:
             self.states = [freshness(session, home, league) for league in (*home.followed, *home.cups)]
+        with home.transaction() as session:
             note_suspensions(session, self.states, home.now())
         # No later step changes a match or a download, so they can all use this judgement.
         home.judged = {state.league.id: state for state in self.states}

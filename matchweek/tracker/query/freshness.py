@@ -4,7 +4,7 @@
 """
 
 import datetime as dt
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from sqlmodel import Session
 
@@ -76,8 +76,7 @@ def _league_data(session: Session, home: Home, league: Competition, season: int)
     now = home.now()
     listed = lookup.season_matches(session, league, season, now)
     rows = _downloads(session, home, league)
-    season_claims, club_ids = claims.of_season(session, league.id, season), _club_ids(session, league)
-    statuses = date_statuses(listed, season_claims, club_ids, _list_ends(rows))
+    statuses, called_off_ids = _said_of_fixtures(session, home, league, season)
     suspended = notes.note(session, _suspension_note(league))
     current = league.season_of(league.day(now))
     return LeagueData(
@@ -90,7 +89,7 @@ def _league_data(session: Session, home: Home, league: Competition, season: int)
         contact=_contact(rows, season, home.set_clock),
         last_suspended=dt.date.fromisoformat(suspended) if suspended else None,
         unsure_names=journal.count_problems(session, ProblemKind.UNSURE_NAME, league.id, current),
-        called_off=called_off(listed, season_claims, club_ids),
+        called_off=called_off_ids,
     )
 
 
@@ -106,14 +105,23 @@ def unconfirmed(session: Session, home: Home, league: Competition, seasons: Iter
     return {match for season in set(seasons) for match in _unconfirmed_in(session, home, league, season)}
 
 
-@remembered
 def _unconfirmed_in(session: Session, home: Home, league: Competition, season: int) -> Sequence[int]:
-    listed = lookup.season_matches(session, league, season, home.now())
     if league.is_international:  # no fixture list has it, but its sources give a time once the day is set
+        listed = lookup.season_matches(session, league, season, home.now())
         return [match.id for match in listed if match.status is Status.SCHEDULED and match.kickoff is None]
-    list_ends, club_ids = _list_ends(_downloads(session, home, league)), _club_ids(session, league)
-    statuses = date_statuses(listed, claims.of_season(session, league.id, season), club_ids, list_ends)
+    statuses, _ = _said_of_fixtures(session, home, league, season)
     return [match for match, status in statuses.items() if status is DateStatus.UNCONFIRMED]
+
+
+@remembered
+def _said_of_fixtures(
+    session: Session, home: Home, league: Competition, season: int
+) -> tuple[Mapping[int, DateStatus], Collection[int]]:
+    """Return how firm each fixture's date is, by its id, and the ids of the matches that a source has called off."""
+    listed = lookup.season_matches(session, league, season, home.now())
+    season_claims, club_ids = claims.of_season(session, league.id, season), _club_ids(session, league)
+    list_ends = _list_ends(_downloads(session, home, league))
+    return date_statuses(listed, season_claims, club_ids, list_ends), called_off(listed, season_claims, club_ids)
 
 
 def _suspension_note(league: Competition) -> str:
